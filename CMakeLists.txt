@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.20)
+project(opencodez C)
+
+option(WITH_OVERLAY "Build opencodez; without it, only the plain agent" ON)
+option(WITH_TESTS "Build the tests" ON)
+set(SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+                    -Wno-missing-field-initializers)
+if(SANITIZE)
+  add_compile_options(-fsanitize=${SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcjson libcrypto libcurl libevent_core
+                  libevent_extra libgit2 libpcre2-8 libutf8proc sqlite3 yaml-0.1 zlib)
+
+include(cmake/embed.cmake)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS upstream/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/upstream/main\\.c$")
+add_library(core STATIC ${core_sources})
+target_include_directories(core PUBLIC upstream)
+target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
+embed_files(core builtin_prompts upstream/session/prompts)
+
+if(EXISTS ${CMAKE_SOURCE_DIR}/upstream/main.c)
+add_executable(agent upstream/main.c)
+target_link_libraries(agent core)
+endif()
+
+if(WITH_OVERLAY AND EXISTS ${CMAKE_SOURCE_DIR}/overlay/main.c)
+  file(GLOB overlay_sources CONFIGURE_DEPENDS overlay/*.c)
+  list(FILTER overlay_sources EXCLUDE REGEX "/overlay/main\\.c$")
+  add_library(overlay STATIC ${overlay_sources})
+  target_include_directories(overlay PUBLIC overlay)
+  target_link_libraries(overlay PUBLIC core)
+  embed_files(overlay bundled_prompts prompts)
+  add_executable(opencodez overlay/main.c)
+  target_link_libraries(opencodez overlay)
+endif()
+
+if(WITH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

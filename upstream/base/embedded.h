@@ -1,0 +1,13 @@
+/* Files built into the binary by embed_files() in CMakeLists.txt. */
+#pragma once
+
+#include "base/alloc.h"
+
+/* Tables of these are sorted by name and end in a row of zeroes. */
+struct embedded_file {
+    const char *name; /* the path below the embedded folder */
+    const char *data; /* followed by a NUL */
+    size_t len;
+};
+
+const struct embedded_file *embedded_find(const struct embedded_file *table, const char *name);

@@ -1,0 +1,43 @@
+/* HTTP requests on the loop. All of them share connections, proxy settings and trusted roots. No
+ * callback comes before the call that starts a request has returned. */
+#pragma once
+
+#include "base/json.h"
+
+struct http_spec {
+    const char *method; /* NULL is GET */
+    const char *url;
+    const json *headers; /* name to value */
+    struct slice body;   /* lent until the request ends */
+    int timeout_ms;      /* for the whole exchange; 0 is none */
+    bool follow_redirects;
+};
+
+struct http_events {
+    /* The final reply's status and headers, their names in lower case. */
+    void (*head)(void *arg, int status, const json *headers);
+    void (*data)(void *arg, struct slice bytes);
+    /* Optional: all that one network read brought has been passed to `data`. */
+    void (*drained)(void *arg);
+    /* Comes once. `failure` is NULL if the reply was whole. The request is freed on return. */
+    void (*end)(void *arg, const char *failure);
+};
+
+struct http;
+
+NEVER_NULL struct http *http_start(const struct http_spec *spec, const struct http_events *events,
+                                   void *arg);
+/* No event follows. Allowed inside the request's own callbacks, and on NULL. */
+void http_cancel(struct http *http);
+
+struct http_reply {
+    const char *failure; /* NULL if a whole reply came, whatever its status */
+    int status;
+    const json *headers;
+    struct buf body; /* may be detached */
+};
+
+/* Collects a reply of up to `max_bytes`. It copies the request's body. */
+NEVER_NULL struct http *http_fetch(const struct http_spec *spec, size_t max_bytes,
+                                   void (*done)(void *arg, struct http_reply *reply), void *arg);
+bool http_is_loopback(const char *url);

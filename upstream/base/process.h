@@ -1,0 +1,42 @@
+/* The one way to start a program. A child gets a session of its own, so it has no controlling
+ * terminal and its whole process group can be signalled; it inherits no descriptor but 0, 1, 2. */
+#pragma once
+
+#include "base/buf.h"
+#include "base/error.h"
+
+struct process_spec {
+    const char *const *argv; /* NULL-terminated; argv[0] is looked up in PATH */
+    const char *directory;
+    const char *const *env; /* changes to ours, NULL-terminated: "NAME=value" sets, "NAME" unsets */
+};
+
+struct process_events {
+    /* stdout and stderr, in the order written */
+    void (*output)(void *arg, struct slice bytes);
+    /* Comes once, soon after the child ends even if its own children still hold the pipe. `code` is
+     * -1 when `signal` ended it. The process is freed when this returns. */
+    void (*exit)(void *arg, int code, int signal);
+};
+
+struct process;
+
+/* Runs a program on the loop, with an empty stdin. */
+struct process *process_start(const struct process_spec *spec, const struct process_events *events,
+                              void *arg, struct error *err);
+/* Ends its process group: politely, then by force. The exit event follows. */
+void process_stop(struct process *process);
+
+struct process_capture {
+    struct slice input;
+    size_t max_bytes; /* of stdout; more is an error */
+    int timeout_ms;
+    struct buf out, errors;
+};
+
+/* Runs a program to its end, blocking; for workers. Returns its exit status, or -1. The caller
+ * releases both buffers. */
+int process_run(const struct process_spec *spec, struct process_capture *capture,
+                struct error *err);
+/* The full path of a program on PATH, or NULL. */
+char *process_which(const char *name);

@@ -1,0 +1,86 @@
+/* How a program built on this agent changes it. Its main() passes a list of extensions to
+ * agent_main. Every member but `abi` and `name` is optional; hooks run on the loop, in list order. */
+#pragma once
+
+#include "base/args.h"
+#include "base/identity.h"
+
+#define EXTENSION_ABI 1
+
+struct api_client;
+struct api_route;
+
+/* A row of a config schema; tables end in a row of zeroes. */
+struct config_key {
+    const char *name; /* "*" stands for any key */
+    unsigned kinds;   /* the enum json_kind bits allowed */
+    /* The keys of an object, or with one "*" row the items of a list. NULL leaves them unchecked. */
+    const struct config_key *members;
+    /* Optional: what is wrong with a value of the right kind ("must be at least 1"), or NULL. */
+    const char *(*check)(const json *value);
+};
+
+/* Where the agent will work and how far it will look. It arrives holding OpenCode's choices. */
+struct project_choice {
+    char *directory; /* the folder asked for, resolved */
+    char *root;      /* the git root; outside git, "/" */
+    bool is_git;
+    size_t walk_max_entries; /* 0 is no limit */
+    int64_t walk_max_ms;
+};
+
+/* What a request is being made for. */
+struct turn_context {
+    const json *config;
+    const json *metadata; /* the session's, or a draft's; may be NULL */
+    const json *model;    /* {providerID, id, apiID, family, protocol} */
+    const char *agent;
+};
+
+/* One labelled piece of the system prompt. Its strings are its own. */
+struct prompt_segment {
+    char *kind; /* "system", "environment", "instructions", or an extension's own */
+    char *id;
+    char *origin; /* "built-in", "agent", a file's path, ... */
+    char *text;   /* an empty one is listed but not sent */
+};
+
+struct prompt_plan {
+    VEC(struct prompt_segment) segments;
+};
+
+/* Replaces the plan's segment of that kind, or appends one. Copies its arguments. */
+void prompt_plan_set(struct prompt_plan *plan, const char *kind, const char *id, const char *origin,
+                     const char *text);
+void prompt_plan_release(struct prompt_plan *plan);
+
+struct extension {
+    int abi;          /* EXTENSION_ABI */
+    const char *name; /* also its config section, and its key in session metadata */
+    const struct identity *identity;
+    const struct config_key *config_keys; /* the members of its config section */
+    const struct command *commands;       /* one named like the agent's own adds subcommands to it */
+    const struct api_route *routes;
+
+    /* Flags for the commands that start or resume a session. `read_flags` checks them and sets in
+     * `section` what they change under the extension's metadata key; it changes nothing itself. */
+    const struct flag *session_flags;
+    int (*read_flags)(struct api_client *client, const json *flags, json *section,
+                      struct error *err);
+
+    void (*choose_project)(struct project_choice *choice);
+
+    /* Runs before every request. The plan arrives with one "system" segment: the agent's own prompt
+     * (origin "agent") or the built-in one for the model. Environment and instructions follow what
+     * the hooks leave. An error ends the turn before anything is sent. */
+    int (*system_prompt)(const struct turn_context *context, struct prompt_plan *plan,
+                         struct error *err);
+};
+
+/* Runs the program. `extensions` is NULL-terminated, or NULL. */
+int agent_main(int argc, char **argv, const struct extension *const *extensions);
+
+/* Installs the list; agent_main does this. */
+void extensions_set(const struct extension *const *extensions);
+/* The NULL-terminated list in force. */
+NEVER_NULL const struct extension *const *extensions(void);

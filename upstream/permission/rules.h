@@ -1,0 +1,30 @@
+/* OpenCode's permission rules: an ordered list in which the last match decides. */
+#pragma once
+
+#include "base/json.h"
+
+/* From the mildest to the strictest. */
+enum action { ACTION_ALLOW, ACTION_ASK, ACTION_DENY };
+
+struct rule {
+    char *permission, *pattern;
+    enum action action;
+};
+
+struct rules {
+    VEC(struct rule) list;
+};
+
+void rules_add(struct rules *rules, const char *permission, const char *pattern,
+               enum action action);
+/* A config's "permission" value. */
+void rules_add_config(struct rules *rules, const json *permission);
+/* A session's list of {permission, pattern, action}. */
+void rules_add_list(struct rules *rules, const json *list);
+NEVER_NULL json *rules_to_list(const struct rules *rules);
+void rules_release(struct rules *rules);
+
+/* With no match, ask. Safe on any thread. */
+enum action rules_decide(const struct rules *rules, const char *permission, const char *pattern);
+/* Whether everything under a permission is denied, so that its tool is not offered at all. */
+bool rules_deny_all(const struct rules *rules, const char *permission);

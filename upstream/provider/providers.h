@@ -1,0 +1,21 @@
+/* Finding models: the config over the catalog over the built-in providers, with credentials and what
+ * local servers report. Models are named "provider/model". `config` is the merged configuration. */
+#pragma once
+
+#include "provider/model.h"
+
+/* Learns from local servers what providers_find(config, name) needs, if it needs anything, and
+ * refreshes a stale catalog in the background without waiting for it. `done` always comes, within a
+ * few seconds; with nothing to wait for, before this returns. */
+void providers_prepare(const json *config, const char *name, void (*done)(void *arg), void *arg);
+
+/* NULL is the default: the config's "model", else the best of a provider that is set up. The error
+ * says what to do: it lists near names, or how to get a provider. Uses no network. */
+struct model *providers_find(const json *config, const char *name, struct error *err);
+
+/* The model for titles and summaries: "small_model", else a cheap one of the same provider, else a
+ * copy of `main`. Only "small_model" can lead to another provider. */
+NEVER_NULL struct model *providers_find_small(const json *config, const struct model *main);
+
+/* Drops background work, so that nothing delays an exit. */
+void providers_stop(void);
