@@ -1,5 +1,6 @@
 /* How a program built on this agent changes it. Its main() passes a list of extensions to
- * agent_main. Every member but `abi` and `name` is optional; hooks run on the loop, in list order. */
+ * agent_main. Every member but `abi` and `name` is optional; hooks run on the loop, in list order.
+ */
 #pragma once
 
 #include "base/args.h"
@@ -14,7 +15,8 @@ struct api_route;
 struct config_key {
     const char *name; /* "*" stands for any key */
     unsigned kinds;   /* the enum json_kind bits allowed */
-    /* The keys of an object, or with one "*" row the items of a list. NULL leaves them unchecked. */
+    /* The keys of an object, or with one "*" row the items of a list. NULL leaves them unchecked.
+     */
     const struct config_key *members;
     /* Optional: what is wrong with a value of the right kind ("must be at least 1"), or NULL. */
     const char *(*check)(const json *value);
@@ -59,7 +61,7 @@ struct extension {
     const char *name; /* also its config section, and its key in session metadata */
     const struct identity *identity;
     const struct config_key *config_keys; /* the members of its config section */
-    const struct command *commands;       /* one named like the agent's own adds subcommands to it */
+    const struct command *commands; /* one named like the agent's own adds subcommands to it */
     const struct api_route *routes;
 
     /* Flags for the commands that start or resume a session. `read_flags` checks them and sets in

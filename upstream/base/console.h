@@ -1,4 +1,5 @@
-/* Output of the command-line front ends. Text from outside cannot steer a terminal through these. */
+/* Output of the command-line front ends. Text from outside cannot steer a terminal through these.
+ */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,5 @@
-/* A list of owned strings. All zeroes is empty; once `at` is set, at[len] is NULL, as argv needs. */
+/* A list of owned strings. All zeroes is empty; once `at` is set, at[len] is NULL, as argv needs.
+ */
 #pragma once
 
 #include "base/buf.h"

@@ -1,5 +1,6 @@
-/* Finding models: the config over the catalog over the built-in providers, with credentials and what
- * local servers report. Models are named "provider/model". `config` is the merged configuration. */
+/* Finding models: the config over the catalog over the built-in providers, with credentials and
+ * what local servers report. Models are named "provider/model". `config` is the merged
+ * configuration. */
 #pragma once
 
 #include "provider/model.h"

@@ -3,7 +3,8 @@
 
 #include "provider/request.h"
 
-/* Text, reasoning or a call. Blocks are only ever appended to a reply, and their text only grows. */
+/* Text, reasoning or a call. Blocks are only ever appended to a reply, and their text only grows.
+ */
 struct reply_block {
     enum block_type type;
     struct buf text; /* for a call, its arguments so far */
