@@ -73,6 +73,8 @@ NEVER_NULL json *json_null(void);
 NEVER_NULL json *json_strings(const struct strv *list);
 /* Takes text that is already JSON and is written as it stands. */
 NEVER_NULL json *json_raw(char *text);
+/* A stand-in for `value`, to be put in another tree and only read, while `value` is unchanged. */
+json *json_lend(const json *value);
 
 /* Builds a value from a template in which keys are bare and a letter stands for an argument:
  *

@@ -82,6 +82,7 @@ struct call {
     /* Set by the tool. */
     void *state;
     struct needs needs;
+    bool read_only; /* `prepare` found that this call is as TOOL_READ_ONLY and TOOL_PARALLEL say */
     char *title;
     json *metadata;    /* an object, in OpenCode's shape */
     json *attachments; /* see call_attach */

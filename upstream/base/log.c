@@ -1,0 +1,108 @@
+#include "base/log.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <strings.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/identity.h"
+#include "base/text.h"
+
+/* Shorter "secrets" are placeholders such as "none", and masking them would garble every line. */
+enum { SECRET_MIN_BYTES = 6 };
+
+static const char *const level_names[] = {"DEBUG", "INFO", "WARN", "ERROR"};
+static enum log_level threshold = LOG_OFF;
+static int log_fd = -1;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct strv secrets;
+
+static void add_time(struct buf *out, const char *format)
+{
+    time_t now = time(NULL);
+    struct tm fields;
+    size_t len = strftime(buf_reserve(out, 40), 40, format, gmtime_r(&now, &fields));
+
+    buf_set_len(out, out->len + len);
+}
+
+static int open_todays_file(void)
+{
+    char *folder = root_path(ROOT_DATA, "log");
+    struct buf path = {0};
+
+    folder_make(folder, 0700, NULL);
+    buf_add_str(&path, folder);
+    add_time(&path, "/%Y-%m-%d.log");
+    int fd = open(buf_str(&path), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    buf_release(&path);
+    free(folder);
+    return fd;
+}
+
+bool log_start(const char *level, bool to_stderr)
+{
+    for (size_t i = 0; i < ARRAY_LEN(level_names); i++) {
+        if (strcasecmp(level, level_names[i]) != 0)
+            continue;
+        threshold = (enum log_level)i;
+        if (log_fd < 0)
+            log_fd = to_stderr ? STDERR_FILENO : open_todays_file();
+        return true;
+    }
+    return false;
+}
+
+bool log_wants(enum log_level level)
+{
+    return level >= threshold;
+}
+
+void log_line(enum log_level level, const char *format, ...)
+{
+    struct buf line = {0};
+    va_list args;
+
+    if (!log_wants(level))
+        return;
+    va_start(args, format);
+    char *text = xvasprintf(format, args), *masked = log_mask(text);
+    va_end(args);
+
+    add_time(&line, "%Y-%m-%dT%H:%M:%S");
+    buf_printf(&line, ".%03dZ %s [%d] ", (int)(clock_now_ms() % 1000), level_names[level],
+               getpid());
+    text_for_terminal(&line, slice_of(masked));
+    buf_add_char(&line, '\n');
+    fd_write_all(log_fd, buf_slice(&line));
+    buf_release(&line);
+    free(masked);
+    free(text);
+}
+
+void log_add_secret(const char *secret)
+{
+    if (!secret || strlen(secret) < SECRET_MIN_BYTES)
+        return;
+    pthread_mutex_lock(&lock);
+    strv_add_once(&secrets, secret);
+    pthread_mutex_unlock(&lock);
+}
+
+char *log_mask(const char *text)
+{
+    struct buf out = {0};
+
+    buf_add_str(&out, text);
+    pthread_mutex_lock(&lock);
+    VEC_EACH (secret, secrets)
+        for (size_t from = 0; strstr(buf_str(&out) + from, *secret); from += 3) {
+            from = strstr(buf_str(&out) + from, *secret) - out.data;
+            buf_splice(&out, from, strlen(*secret), slice_of("***"));
+        }
+    pthread_mutex_unlock(&lock);
+    return buf_detach(&out);
+}
