@@ -13,7 +13,9 @@ struct project {
     char *directory; /* where commands run and relative paths start */
     char *root;      /* the git root, or what the extensions chose outside git */
     char *git_dir;   /* NULL outside git */
-    char *id;        /* OpenCode's project id; "global" outside git */
+    /* OpenCode's project id; "global" outside git. Where OpenCode would walk the history for the
+     * root commit, ours comes from the repository's place. A new remote changes either. */
+    char *id;
     struct walk_limits limits;
 };
 
