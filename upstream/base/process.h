@@ -21,7 +21,7 @@ struct process_events {
 
 struct process;
 
-/* Runs a program on the loop, with an empty stdin. */
+/* Runs a program on the loop, with an empty stdin. `events` must outlive it. */
 struct process *process_start(const struct process_spec *spec, const struct process_events *events,
                               void *arg, struct error *err);
 /* Ends its process group: politely, then by force. The exit event follows. */
@@ -29,8 +29,8 @@ void process_stop(struct process *process);
 
 struct process_capture {
     struct slice input;
-    size_t max_bytes; /* of stdout; more is an error */
-    int timeout_ms;
+    size_t max_bytes; /* of stdout; more is an error. 0 is no limit */
+    int timeout_ms;   /* 0 is none */
     struct buf out, errors;
 };
 

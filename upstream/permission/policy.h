@@ -3,21 +3,45 @@
 
 #include "permission/rules.h"
 
+/* Why something may ask although the rules allow it; from the mildest to the strictest. */
+enum concern {
+    CONCERN_NONE,
+    CONCERN_HIDDEN,    /* what will run cannot be seen: asks if any rule restricts the permission */
+    CONCERN_SENSITIVE, /* asks unless the rule that allows it is the user's own */
+    CONCERN_UNKNOWN,   /* cannot be judged: always asks */
+};
+
+/* A pattern with what the shell parser knows about it. */
+struct claim {
+    char *pattern;
+    struct strv spellings; /* other ways to write it: rules on these can only be stricter */
+    char *always;          /* NULL covers exactly the pattern */
+    enum concern concern;
+    const char *reason; /* for the concern; static */
+    bool writes;        /* not known to be read-only */
+};
+
 /* One thing that a call needs leave for, in the shape of OpenCode's permission request. */
 struct need {
     char *permission;
     struct strv patterns; /* what is shown, and judged */
     struct strv always;   /* what an "always" reply covers */
     json *metadata;
+    bool always_exact;        /* `always` holds no wildcards, whatever its characters */
+    VEC(struct claim) claims; /* if there are any, they are judged in place of `patterns` */
+    bool when_read_only;      /* made under a read-only policy */
 };
 
 struct needs {
     VEC(struct need) list;
 };
 
-/* Appends a need with one pattern; `always` NULL covers just that pattern. Takes `metadata`. */
+/* Appends a need with one pattern; `always` NULL covers just that pattern. Takes `metadata`.
+ * A NULL pattern leaves it empty, for need_add_claim. */
 NEVER_NULL struct need *needs_add(struct needs *needs, const char *permission, const char *pattern,
                                   const char *always, json *metadata);
+/* Takes the claim's contents and lists it in `patterns` and `always`. */
+void need_add_claim(struct need *need, struct claim *claim);
 void needs_release(struct needs *needs);
 
 /* Constant while a call runs, so workers may read it. */
@@ -34,5 +58,7 @@ enum action policy_judge(const struct policy *policy, const struct rules *grante
                          const struct need *need, char **why);
 /* The verdict of the rules alone on one pattern, a parent's included. */
 enum action policy_decide(const struct policy *policy, const char *permission, const char *pattern);
+/* Whether it or a parent is read-only. */
+bool policy_is_read_only(const struct policy *policy);
 /* Records an "always" reply to a need. */
 void policy_grant(struct rules *granted, const struct need *need);
