@@ -117,10 +117,12 @@ static struct verdict judge_claim(const struct policy *policy, const struct rule
     struct verdict worst = {ACTION_ALLOW};
 
     for (; policy; policy = policy->parent) {
-        struct verdict verdict = judge_by_rules(&policy->rules, permission, claim);
+        for (const struct rules *rules = &policy->rules; rules; rules = rules->limits) {
+            struct verdict verdict = judge_by_rules(rules, permission, claim);
 
-        if (verdict.action > worst.action)
-            worst = verdict;
+            if (verdict.action > worst.action)
+                worst = verdict;
+        }
     }
     if (held_back && worst.action == ACTION_ALLOW)
         worst =

@@ -41,6 +41,15 @@ static void add_written(struct rules *rules, const char *permission, const char 
     free(home);
 }
 
+static struct rules *limits_of(struct rules *rules)
+{
+    if (!rules->limits) {
+        rules->limits = xcalloc(1, sizeof(*rules->limits));
+        rules_add(rules->limits, "*", "*", ACTION_ALLOW);
+    }
+    return rules->limits;
+}
+
 void rules_add_config(struct rules *rules, const json *permission)
 {
     if (json_kind(permission) == JSON_STRING)
@@ -48,7 +57,9 @@ void rules_add_config(struct rules *rules, const json *permission)
     if (json_kind(permission) != JSON_OBJECT)
         return;
     JSON_EACH (entry, permission) {
-        if (json_kind(entry) == JSON_STRING)
+        if (str_is(json_key(entry), "$limits"))
+            rules_add_config(limits_of(rules), entry);
+        else if (json_kind(entry) == JSON_STRING)
             add_written(rules, json_key(entry), "*", json_str(entry, NULL));
         else if (json_kind(entry) == JSON_OBJECT)
             JSON_EACH (rule, entry)
@@ -86,6 +97,9 @@ void rules_release(struct rules *rules)
         free(rule->permission);
         free(rule->pattern);
     }
+    if (rules->limits)
+        rules_release(rules->limits);
+    free(rules->limits);
     free(rules->list.at);
     *rules = (struct rules){0};
 }
@@ -119,12 +133,16 @@ const struct rule *rules_find(const struct rules *rules, const char *permission,
 enum action rules_decide(const struct rules *rules, const char *permission, const char *pattern)
 {
     const struct rule *rule = rules_find(rules, permission, pattern);
+    enum action action = rule ? rule->action : ACTION_ASK;
+    enum action limit = rules->limits ? rules_decide(rules->limits, permission, pattern) : action;
 
-    return rule ? rule->action : ACTION_ASK;
+    return MAX_OF(action, limit);
 }
 
 bool rules_deny_all(const struct rules *rules, const char *permission)
 {
+    if (rules->limits && rules_deny_all(rules->limits, permission))
+        return true;
     for (size_t i = rules->list.len; i-- > 0;) {
         const struct rule *rule = &rules->list.at[i];
 

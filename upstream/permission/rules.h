@@ -16,11 +16,13 @@ struct rule {
 
 struct rules {
     VEC(struct rule) list;
+    /* Rules that can only make a verdict stricter, such as an untrusted project's; may be NULL. */
+    struct rules *limits;
 };
 
 void rules_add(struct rules *rules, const char *permission, const char *pattern,
                enum action action);
-/* A config's "permission" value. */
+/* A config's "permission" value. What stands under its key "$limits" goes to `limits`. */
 void rules_add_config(struct rules *rules, const json *permission);
 /* A session's list of {permission, pattern, action}. */
 void rules_add_list(struct rules *rules, const json *list);
@@ -30,7 +32,7 @@ NEVER_NULL json *rules_to_list(const struct rules *rules);
 void rules_release(struct rules *rules);
 
 bool rule_matches(const struct rule *rule, const char *permission, const char *pattern);
-/* The rule that decides, or NULL. */
+/* The last rule in `list` that matches, or NULL. */
 const struct rule *rules_find(const struct rules *rules, const char *permission,
                               const char *pattern);
 /* With no match, ask. Safe on any thread. */
