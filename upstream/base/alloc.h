@@ -42,7 +42,7 @@ void str_set(char **slot, const char *text);
 #define VEC_REMOVE(vec, index) vec_close_gap((vec).at, &(vec).len, (index), sizeof(*(vec).at))
 /* Declares `item` as a pointer to each element in turn. */
 #define VEC_EACH(item, vec)                                                                        \
-    for (__typeof__(&(vec).at[0]) item = (vec).at; item && item < (vec).at + (vec).len; item++)
+    for (__typeof__(*(vec).at) *item = (vec).at; item && item < (vec).at + (vec).len; item++)
 
 NEVER_NULL void *vec_grow(void *items, size_t len, size_t *cap, size_t item_size);
 void vec_close_gap(void *items, size_t *len, size_t index, size_t item_size);
