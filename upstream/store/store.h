@@ -77,3 +77,26 @@ char *store_find_handle(const char *session_id, int64_t handle, struct error *er
 /* Named values of a session, such as its to-do list. A NULL value removes one. */
 int store_put_value(const char *session_id, const char *name, const json *value, struct error *err);
 json *store_get_value(const char *session_id, const char *name, struct error *err);
+/* All of them, by name. */
+json *store_get_values(const char *session_id, struct error *err);
+
+/* Named values of a project, such as its kept permissions. A NULL value removes one. */
+int store_put_project_value(const char *project_id, const char *name, const json *value,
+                            struct error *err);
+json *store_get_project_value(const char *project_id, const char *name, struct error *err);
+/* The values with that name, by project id. */
+json *store_list_project_values(const char *name, struct error *err);
+
+/* The text parts that hold every word of `text` in any letter case, newest first, each as
+ * {sessionID, title, directory, messageID, role, time, partID, snippet}. Of `scope` it heeds
+ * project_id, directory and limit. */
+json *store_search(const char *text, const struct session_query *scope, struct error *err);
+
+/* Is lent an assistant message's info and its session's. Returns -1 to stop with an error. */
+typedef int (*store_reply_fn)(void *arg, const json *session, const json *info, struct error *err);
+/* Visits the assistant messages created at or after `since`, session by session, in one project or
+ * with NULL in all. */
+int store_each_reply(const char *project_id, int64_t since, store_reply_fn visit, void *arg,
+                     struct error *err);
+/* How often those messages called each tool: {name: count}, the most used first. */
+json *store_count_tools(const char *project_id, int64_t since, struct error *err);
