@@ -1,7 +1,7 @@
 """Tests that drive the real program in a scratch home against a scripted model.
 
-    /usr/bin/python3 -m pytest tests/e2e/test_NAME.py     tests build/opencodez
-    TEST_PROGRAM=build/agent ...                          the plain agent, or a sanitizer build
+    pytest tests/e2e/test_NAME.py     tests build/opencodez
+    TEST_PROGRAM=build/agent ...      the plain agent, or a sanitizer build
 
     from harness import NAME, PREFIX, call, wait_for
 
