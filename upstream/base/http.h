@@ -10,6 +10,8 @@ struct http_spec {
     const json *headers; /* name to value */
     struct slice body;   /* lent until the request ends */
     int timeout_ms;      /* for the whole exchange; 0 is none */
+    /* Another origin gets no header but Accept*, Range and User-Agent, and no body. A redirect from
+     * https to http fails. */
     bool follow_redirects;
 };
 
@@ -29,6 +31,10 @@ NEVER_NULL struct http *http_start(const struct http_spec *spec, const struct ht
                                    void *arg);
 /* No event follows. Allowed inside the request's own callbacks, and on NULL. */
 void http_cancel(struct http *http);
+
+/* Inside `end`: whether the same request could succeed later, unlike after a bad URL or
+ * certificate. */
+bool http_may_recover(const struct http *http);
 
 struct http_reply {
     const char *failure; /* NULL if a whole reply came, whatever its status */
