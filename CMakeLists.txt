@@ -32,6 +32,7 @@ add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC upstream)
 target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
 embed_files(core builtin_prompts upstream/session/prompts)
+embed_files(core builtin_providers upstream/provider/builtin)
 
 if(EXISTS ${CMAKE_SOURCE_DIR}/upstream/main.c)
 add_executable(agent upstream/main.c)

@@ -10,6 +10,11 @@
  * few seconds; with nothing to wait for, before this returns. */
 void providers_prepare(const json *config, const char *name, void (*done)(void *arg), void *arg);
 
+/* As providers_prepare, for a list of models: of one provider, or with NULL of all. It asks every
+ * local server, and never waits for a download. */
+void providers_prepare_list(const json *config, const char *provider_id, void (*done)(void *arg),
+                            void *arg);
+
 /* NULL is the default: the config's "model", else the best of a provider that is set up. The error
  * says what to do: it lists near names, or how to get a provider. Uses no network. */
 struct model *providers_find(const json *config, const char *name, struct error *err);
@@ -18,5 +23,18 @@ struct model *providers_find(const json *config, const char *name, struct error 
  * copy of `main`. Only "small_model" can lead to another provider. */
 NEVER_NULL struct model *providers_find_small(const json *config, const struct model *main);
 
-/* Drops background work, so that nothing delays an exit. */
+/* Makes a provider, given as in the config, callable by name in this process. It is in no list and
+ * is never a default. Takes `settings`. */
+void providers_add_unlisted(const char *id, json *settings);
+
+/* Drops background work, so that nothing delays an exit. A `done` still owed may never come. */
 void providers_stop(void);
+
+/* For this folder's own use. */
+
+struct lookup;
+
+/* The name of the default model, from what is known so far. */
+char *providers_default_name(struct lookup *lookup, struct error *err);
+/* `config`, or for an unlisted provider the one that describes it. */
+const json *providers_config_for(const json *config, const char *id);

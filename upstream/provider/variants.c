@@ -1,0 +1,164 @@
+#include "provider/variants.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+
+enum { BUDGET_HIGH = 16000, BUDGET_MIN = 1024 };
+
+/* 407 for "claude-opus-4-7" and "claude-4.7-opus"; 0 without the brand; 999 for an alias such as
+ * "latest". Dates and sizes are not taken for numbers. */
+static int version_of(const char *id, const char *brand)
+{
+    const char *at = strcasestr(id, brand);
+    char *end;
+
+    if (!at)
+        return 0;
+    at += strcspn(at, "0123456789");
+    if (!*at)
+        return 999;
+    long major = strtol(at, &end, 10);
+    if (major > 9)
+        return 0;
+    bool has_minor = (*end == '.' || *end == '-') && isdigit((unsigned char)end[1]) &&
+                     !isalnum((unsigned char)end[2]);
+    return (int)major * 100 + (has_minor ? end[1] - '0' : 0);
+}
+
+/* The levels that the model's maker documents: "" for a token budget, NULL if it is not known. */
+static const char *levels_by_id(const char *id)
+{
+    int claude = version_of(id, "claude"), gemini = version_of(id, "gemini");
+    int gpt = str_holds(id, "-chat") ? 0 : version_of(id, "gpt-");
+
+    if (claude >= 407)
+        return "low medium high xhigh max";
+    if (claude == 406)
+        return "low medium high max";
+    if (claude >= 307 || gemini == 205)
+        return "";
+    if (gpt >= 506 && gpt != 999)
+        return "low medium high xhigh max";
+    if (gpt >= 502 && gpt != 999)
+        return "none low medium high xhigh";
+    if (gemini >= 300 || (gpt >= 500 && gpt != 999) || str_starts(id, "o3") || str_starts(id, "o4"))
+        return "low medium high";
+    return NULL;
+}
+
+bool variants_expected(const char *api_id)
+{
+    return levels_by_id(api_id) != NULL;
+}
+
+static bool is_openrouter(const struct model *model)
+{
+    return str_is(model->npm, "@openrouter/ai-sdk-provider");
+}
+
+static json *anthropic_effort(const struct model *model, const char *level)
+{
+    int version = version_of(model->api_id, "claude");
+
+    if (str_is(level, "none"))
+        return json_build("{thinking:{type:'disabled'}}");
+    if (version && version < 406)
+        return json_build("{thinking:{type:'enabled', budgetTokens:I}, effort:s}",
+                          MIN_OF((int64_t)BUDGET_HIGH, model_max_output(model) / 2), level);
+    return json_build("{thinking:{type:'adaptive', display:s}, effort:s}",
+                      version >= 407 ? "summarized" : NULL, level);
+}
+
+static json *effort_options(const struct model *model, const char *level)
+{
+    if (model->protocol == PROTOCOL_ANTHROPIC)
+        return anthropic_effort(model, level);
+    if (model->protocol == PROTOCOL_GEMINI)
+        return json_build("{thinkingConfig:{includeThoughts:true, thinkingLevel:s}}", level);
+    if (model->protocol == PROTOCOL_RESPONSES)
+        return json_build("{reasoningEffort:s, reasoningSummary:'auto', "
+                          "include:['reasoning.encrypted_content']}",
+                          level);
+    return json_build(is_openrouter(model) ? "{reasoning:{effort:s}}" : "{reasoningEffort:s}",
+                      level);
+}
+
+/* NULL if the protocol has no way to say it. */
+static json *budget_options(const struct model *model, int64_t tokens)
+{
+    if (model->protocol == PROTOCOL_ANTHROPIC)
+        return json_build("{thinking:{type:'enabled', budgetTokens:I}}", tokens);
+    if (model->protocol == PROTOCOL_GEMINI)
+        return json_build("{thinkingConfig:{includeThoughts:true, thinkingBudget:I}}", tokens);
+    return is_openrouter(model) ? json_build("{reasoning:{max_tokens:I}}", tokens) : NULL;
+}
+
+static void add_budgets(json *variants, const struct model *model, int64_t most)
+{
+    most = MIN_OF(most, model_max_output(model) - 1);
+    if (most < BUDGET_MIN)
+        return;
+    int64_t high = most > BUDGET_HIGH ? BUDGET_HIGH : MAX_OF(BUDGET_MIN, most / 2);
+
+    json_add(variants, "high", budget_options(model, high));
+    json_add(variants, "max", budget_options(model, most));
+}
+
+static const json *option_of_type(const json *options, const char *type)
+{
+    JSON_EACH (option, options)
+        if (json_is(option, "type", type))
+            return option;
+    return NULL;
+}
+
+static void add_declared(json *variants, const struct model *model, const json *options)
+{
+    const json *budget = option_of_type(options, "budget_tokens");
+
+    JSON_EACH (value, json_get(option_of_type(options, "effort"), "values")) {
+        const char *level = json_str_or(value, NULL, "none");
+
+        json_set(variants, level, effort_options(model, level));
+    }
+    if (budget && !json_first(variants))
+        add_budgets(variants, model, json_int(budget, "max", INT32_MAX));
+}
+
+static void add_guessed(json *variants, const struct model *model)
+{
+    const char *levels = levels_by_id(model->api_id);
+    struct slice rest, word;
+
+    if (!levels)
+        levels = model->protocol == PROTOCOL_ANTHROPIC ? "" : "low medium high";
+    if (!*levels)
+        add_budgets(variants, model, str_holds(model->api_id, "flash") ? 24576 : INT32_MAX);
+    for (rest = slice_of(levels); slice_split(&rest, ' ', &word);) {
+        char *level = slice_dup(word);
+
+        json_add(variants, level, effort_options(model, level));
+        free(level);
+    }
+}
+
+json *variants_build(const struct model *model, const json *entry)
+{
+    const json *options = json_get(entry, "reasoning_options");
+    json *variants = json_object();
+
+    if (model->reasons && options)
+        add_declared(variants, model, options);
+    else if (model->reasons)
+        add_guessed(variants, model);
+    json_merge(variants, json_get(entry, "variants"));
+    for (json *variant = json_first(variants), *next; variant; variant = next) {
+        next = json_next(variant);
+        if (json_kind(variant) != JSON_OBJECT || json_bool(variant, "disabled", false))
+            json_free(json_detach(variants, variant));
+        else
+            json_set(variant, "disabled", NULL);
+    }
+    return variants;
+}
