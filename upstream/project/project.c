@@ -137,3 +137,26 @@ char *project_branch(const struct project *project)
     free(head);
     return branch;
 }
+
+static bool leads_to(enum root root, const char *name, const char *path)
+{
+    char *written = root_path(root, name), *real = path_real(written);
+    bool same = str_is(real, path);
+
+    free(written);
+    free(real);
+    return same;
+}
+
+bool project_file_is_secret(const char *path)
+{
+    char *folder = path_parent(path);
+    /* auth.json may be a link to a file kept elsewhere. */
+    bool secret =
+        leads_to(ROOT_DATA, NULL, folder) || leads_to(ROOT_STATE, NULL, folder) ||
+        leads_to(ROOT_DATA, "auth.json", path) ||
+        (str_starts(path_extension(path), ".json") && leads_to(ROOT_CONFIG, NULL, folder));
+
+    free(folder);
+    return secret;
+}

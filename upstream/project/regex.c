@@ -1,0 +1,159 @@
+/* PCRE2 limits the steps from each starting point, not those of a whole line, so its limit bounds
+ * the time only on short lines. Long lines, and short ones that reach a low limit, go to a second
+ * compilation of the pattern that stops at every item to let us look at the clock. */
+#include "project/regex.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "base/clock.h"
+
+enum {
+    SHORT_LINE_BYTES = 2048,
+    SHORT_LINE_STEPS = 10000,
+    LINE_BASE_MS = 500,
+    LINE_BYTES_PER_MS = 10000,
+    ITEMS_PER_CLOCK_CHECK = 64,
+    STACK_MAX_BYTES = 16 << 20,
+};
+
+struct program {
+    pcre2_code *code;
+    bool native;
+};
+
+struct regex {
+    struct program plain, watched;
+    struct literals literals;
+};
+
+struct matcher {
+    const struct regex *regex;
+    pcre2_match_data *data;
+    pcre2_match_context *plain, *watched;
+    pcre2_jit_stack *stack;
+    unsigned items;
+    int64_t deadline_ms;
+};
+
+static int compile(struct program *out, const char *pattern, uint32_t extra, struct error *err)
+{
+    uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
+    PCRE2_UCHAR reason[256];
+    PCRE2_SIZE offset;
+    int code;
+
+    out->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options | extra, &code,
+                              &offset, NULL);
+    if (!out->code) {
+        pcre2_get_error_message(code, reason, sizeof reason);
+        return error_set_kind(err, ERROR_INVALID,
+                              "Invalid regex: %s at offset %zu. To match ( [ { * + ? as text, put "
+                              "a backslash before it.",
+                              (const char *)reason, (size_t)offset);
+    }
+
+    size_t native_bytes = 0;
+    pcre2_jit_compile(out->code, PCRE2_JIT_COMPLETE);
+    pcre2_pattern_info(out->code, PCRE2_INFO_JITSIZE, &native_bytes);
+    out->native = native_bytes > 0;
+    return 0;
+}
+
+struct regex *regex_new(const char *pattern, struct error *err)
+{
+    struct regex *regex = xcalloc(1, sizeof *regex);
+
+    if (compile(&regex->plain, pattern, 0, err) < 0 ||
+        compile(&regex->watched, pattern, PCRE2_AUTO_CALLOUT, err) < 0) {
+        regex_free(regex);
+        return NULL;
+    }
+    literals_required(&regex->literals, pattern);
+    return regex;
+}
+
+void regex_free(struct regex *regex)
+{
+    if (!regex)
+        return;
+    pcre2_code_free(regex->plain.code);
+    pcre2_code_free(regex->watched.code);
+    free(regex);
+}
+
+const struct literals *regex_literals(const struct regex *regex)
+{
+    return &regex->literals;
+}
+
+static int watch_clock(pcre2_callout_block *block, void *arg)
+{
+    struct matcher *matcher = arg;
+
+    (void)block;
+    if (++matcher->items % ITEMS_PER_CLOCK_CHECK || clock_steady_ms() < matcher->deadline_ms)
+        return 0;
+    return PCRE2_ERROR_CALLOUT;
+}
+
+struct matcher *matcher_new(const struct regex *regex)
+{
+    struct matcher *matcher = xmalloc(sizeof *matcher);
+
+    *matcher = (struct matcher){regex, pcre2_match_data_create(1, NULL),
+                                pcre2_match_context_create(NULL), pcre2_match_context_create(NULL)};
+    if (!matcher->data || !matcher->plain || !matcher->watched)
+        abort();
+    pcre2_set_match_limit(matcher->plain, SHORT_LINE_STEPS);
+    pcre2_set_match_limit(matcher->watched, UINT32_MAX);
+    pcre2_set_heap_limit(matcher->watched, STACK_MAX_BYTES / 1024);
+    pcre2_set_callout(matcher->watched, watch_clock, matcher);
+    return matcher;
+}
+
+void matcher_free(struct matcher *matcher)
+{
+    if (!matcher)
+        return;
+    pcre2_match_data_free(matcher->data);
+    pcre2_match_context_free(matcher->plain);
+    pcre2_match_context_free(matcher->watched);
+    pcre2_jit_stack_free(matcher->stack);
+    free(matcher);
+}
+
+static int run(struct matcher *matcher, const struct program *program, pcre2_match_context *context,
+               struct slice line, size_t from)
+{
+    return (program->native ? pcre2_jit_match : pcre2_match)(
+        program->code, (PCRE2_SPTR)line.data, line.len, from, 0, matcher->data, context);
+}
+
+static int run_watched(struct matcher *matcher, struct slice line, size_t from)
+{
+    if (!matcher->stack) {
+        matcher->stack = pcre2_jit_stack_create(STACK_MAX_BYTES / 64, STACK_MAX_BYTES, NULL);
+        pcre2_jit_stack_assign(matcher->watched, NULL, matcher->stack);
+    }
+    matcher->deadline_ms =
+        clock_steady_ms() + LINE_BASE_MS + (int64_t)(line.len / LINE_BYTES_PER_MS);
+    return run(matcher, &matcher->regex->watched, matcher->watched, line, from);
+}
+
+enum match matcher_find(struct matcher *matcher, struct slice line, size_t from,
+                        struct slice *found)
+{
+    int rc = PCRE2_ERROR_MATCHLIMIT;
+
+    if (line.len <= SHORT_LINE_BYTES)
+        rc = run(matcher, &matcher->regex->plain, matcher->plain, line, from);
+    if (rc < PCRE2_ERROR_NOMATCH)
+        rc = run_watched(matcher, line, from);
+    if (rc < 0)
+        return rc == PCRE2_ERROR_NOMATCH ? MATCH_NONE : MATCH_TOO_COSTLY;
+
+    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(matcher->data);
+    *found = slice_part(line, span[0], span[1]);
+    return MATCH_FOUND;
+}

@@ -1,0 +1,26 @@
+/* A regular expression (PCRE2, Unicode) that is matched against single lines of any bytes, and that
+ * gives up on a line rather than hang on it. */
+#pragma once
+
+#include "base/error.h"
+#include "project/literals.h"
+
+/* Constant, so threads share it. */
+struct regex;
+
+/* The error, of kind ERROR_INVALID, says what is wrong and where. */
+struct regex *regex_new(const char *pattern, struct error *err);
+void regex_free(struct regex *regex);
+NEVER_NULL const struct literals *regex_literals(const struct regex *regex);
+
+/* What one thread needs for matching. */
+struct matcher;
+
+NEVER_NULL struct matcher *matcher_new(const struct regex *regex);
+void matcher_free(struct matcher *matcher);
+
+enum match { MATCH_NONE, MATCH_FOUND, MATCH_TOO_COSTLY };
+
+/* Looks from the offset `from` on, and points *found into the line. */
+enum match matcher_find(struct matcher *matcher, struct slice line, size_t from,
+                        struct slice *found);
