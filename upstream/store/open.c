@@ -274,12 +274,14 @@ static int create(struct db *db, const struct db_spec *spec, struct error *err)
     if (rc == 0 && may_use_log(draft))
         rc = db_script(db, "PRAGMA journal_mode = WAL", err);
     detach(db);
-    if (rc == 0 && (fsync(fd) < 0 || rename(draft, db->path) < 0))
+    if (rc == 0 && fsync(fd) < 0)
+        rc = error_errno(err, "cannot create %s", db->path);
+    if (fd >= 0)
+        close(fd);
+    if (rc == 0 && rename(draft, db->path) < 0)
         rc = error_errno(err, "cannot create %s", db->path);
     if (rc < 0)
         unlink(draft);
-    if (fd >= 0)
-        close(fd);
     free(draft);
     return rc;
 }
