@@ -1,0 +1,111 @@
+#include "prompt_routes.h"
+
+#include "base/file.h"
+#include "base/identity.h"
+#include "base/text.h"
+#include "library.h"
+#include "selection.h"
+
+enum { PREVIEW_CHARS = 200 };
+
+/* A file that cannot be used is listed with the reason. */
+static json *describe(enum prompt_kind kind, const char *name)
+{
+    struct error err = {0};
+    struct prompt prompt;
+    int rc = library_read(&prompt, kind, name, &err);
+    json *entry = json_build("{id:s, origin:s, path:s, size:z}", name, prompt.origin, prompt.path,
+                             prompt.text.len);
+
+    if (rc == 0 && kind == PROMPT_TEMPLATE) {
+        json *wish = json_build("{template:s}", name), *pair = selection_check(wish, &err);
+
+        if (pair)
+            json_merge(entry, pair);
+        json_free(pair);
+        json_free(wish);
+    } else if (rc == 0) {
+        char *preview = text_one_line(buf_str(&prompt.text), PREVIEW_CHARS);
+
+        json_set_str(entry, "preview", preview);
+        free(preview);
+    }
+    json_set_str(entry, "error", err.message);
+    error_release(&err);
+    prompt_release(&prompt);
+    return entry;
+}
+
+static int list_kind(json *library, enum prompt_kind kind, struct error *err)
+{
+    struct strv names = {0};
+    json *entries = json_array();
+    char *folder = library_folder(kind);
+    int rc = library_names(&names, kind, err);
+
+    for (size_t i = 0; rc == 0 && i < names.len; i++)
+        json_append(entries, describe(kind, names.at[i]));
+    json_add(library, library_key(kind), entries);
+    json_set_str(json_ensure(library, "paths"), library_key(kind), folder);
+    free(folder);
+    strv_release(&names);
+    return rc;
+}
+
+/* Where model defaults go. */
+static char *config_file(void)
+{
+    char *plain = root_path(ROOT_CONFIG, "opencode.json");
+    char *commented = root_path(ROOT_CONFIG, "opencode.jsonc");
+    bool use_plain = file_exists(plain) && !file_exists(commented);
+
+    free(use_plain ? commented : plain);
+    return use_plain ? plain : commented;
+}
+
+void route_list_prompts(struct api_request *request)
+{
+    struct error err = {0};
+    json *library = json_object();
+
+    for (enum prompt_kind kind = 0; kind < PROMPT_KINDS; kind++) {
+        if (list_kind(library, kind, &err) < 0) {
+            json_free(library);
+            api_fail(request, &err);
+            return;
+        }
+    }
+    char *config = config_file();
+    json_set_str(json_ensure(library, "paths"), "config", config);
+    free(config);
+    api_reply(request, library);
+}
+
+void route_read_prompt(struct api_request *request)
+{
+    const char *name = json_str(request->params, "id");
+    enum prompt_kind kind = 0;
+    struct error err = {0};
+    struct prompt prompt;
+    json *entry = NULL;
+
+    while (kind < PROMPT_KINDS && !json_is(request->params, "kind", library_key(kind)))
+        kind++;
+    if (kind == PROMPT_KINDS) {
+        api_refuse(request, 404, "the kinds of prompt are system, tone and template");
+        return;
+    }
+    if (library_read(&prompt, kind, name, &err) == 0) {
+        entry = describe(kind, name);
+        json_set_str(entry, "text", buf_str(&prompt.text));
+    }
+    prompt_release(&prompt);
+    api_conclude(request, entry, &err);
+}
+
+void route_check_selection(struct api_request *request)
+{
+    struct error err = {0};
+
+    api_conclude(request, selection_check(request->body, &err), &err);
+}

@@ -1,0 +1,10 @@
+#include "overlay.h"
+#include "prompt_routes.h"
+
+const struct api_route overlay_routes[] = {
+    {"GET", "/opencodez/prompts", route_list_prompts, "List the prompt library", ROUTE_GLOBAL},
+    {"GET", "/opencodez/prompts/{kind}/{id}", route_read_prompt, "Read one prompt", ROUTE_GLOBAL},
+    {"POST", "/opencodez/prompts/check", route_check_selection,
+     "Check a System and Tone, or a template, and give the metadata for it", ROUTE_GLOBAL},
+    {0},
+};
