@@ -332,6 +332,25 @@ json *provider_models(struct lookup *lookup, const struct provider *provider, co
     return models;
 }
 
+char *provider_default_model(struct lookup *lookup, const struct provider *provider)
+{
+    const char *hint = json_key(json_first(json_get(provider->settings, "models")));
+
+    /* A section that only adjusts a hosted provider's models does not choose among them. */
+    if (!hint || (!provider->own_address && json_str(provider->spec, "default")))
+        hint = json_str(provider->spec, "default");
+    json *models = provider_models(lookup, provider, hint);
+
+    if (hint && !entry_best(provider->spec, models)) {
+        json_free(models);
+        models = provider_models(lookup, provider, NULL);
+    }
+    char *id = xstrdup(json_key(entry_best(provider->spec, models)));
+
+    json_free(models);
+    return id;
+}
+
 /* The catalog may name only the provider's own variables, and none that holds a key. */
 static const char *address_variable(const struct provider *provider, const char *name)
 {

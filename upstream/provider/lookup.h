@@ -51,6 +51,8 @@ bool provider_allows(const struct provider *provider, const char *model_id);
 /* Its allowed entries by id: all of them, or with `only` just that one. */
 NEVER_NULL json *provider_models(struct lookup *lookup, const struct provider *provider,
                                  const char *only);
+/* The id of the model to use when none is named, or NULL if it has none. */
+char *provider_default_model(struct lookup *lookup, const struct provider *provider);
 /* The address of an entry, or for NULL the provider's, with variables filled in. */
 char *provider_address(const struct provider *provider, const json *entry, struct error *err);
 /* The model, ready to call. */

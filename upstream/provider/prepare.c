@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "provider/builtin.h"
 #include "provider/credentials.h"
+#include "provider/demo.h"
 #include "provider/discovery.h"
 #include "provider/entry.h"
 #include "provider/lookup.h"
@@ -212,5 +213,6 @@ void providers_stop(void)
     stopping = true;
     discovery_stop();
     refresh_stop();
+    demo_stop();
     stopping = false;
 }

@@ -2,6 +2,7 @@
 
 #include "base/identity.h"
 #include "base/text.h"
+#include "provider/demo.h"
 #include "provider/discovery.h"
 #include "provider/entry.h"
 #include "provider/lookup.h"
@@ -9,19 +10,9 @@
 
 enum { NEAR_NAMES = 4 };
 
-/* A config of its own, for providers_add_unlisted. */
-static json *unlisted;
-
-void providers_add_unlisted(const char *id, json *settings)
-{
-    if (!unlisted)
-        unlisted = json_object();
-    json_set(json_ensure(unlisted, "provider"), id, settings);
-}
-
 const json *providers_config_for(const json *config, const char *id)
 {
-    return json_get(json_get(unlisted, "provider"), id) ? unlisted : config;
+    return str_is(id, DEMO_PROVIDER) ? demo_config() : config;
 }
 
 /* " Did you mean ...?", or "". */
@@ -145,6 +136,32 @@ static struct model *find_in(struct lookup *lookup, const struct provider *provi
     return model;
 }
 
+static struct provider *load_named(struct lookup *lookup, const char *id, const char *model_id,
+                                   struct error *err)
+{
+    struct provider *provider = NULL;
+
+    if (!lookup_allows(lookup, id))
+        error_fill(err, ERROR_INVALID,
+                   "the provider %s is turned off by enabled_providers or disabled_providers", id);
+    else if (!(provider = provider_load(lookup, id, model_id)))
+        refuse_provider(lookup, id, err);
+    return provider;
+}
+
+int providers_check(const json *config, const char *id, struct error *err)
+{
+    struct lookup lookup = {config};
+    struct provider *provider = load_named(&lookup, id, NULL, err);
+    int rc = provider ? 0 : -1;
+
+    if (provider && !json_first(json_get(provider->settings, "models")))
+        rc = check_answered(provider, err);
+    provider_free(provider);
+    lookup_release(&lookup);
+    return rc;
+}
+
 static struct model *find_named(struct lookup *lookup, const char *name, struct error *err)
 {
     const char *slash = strchr(name, '/');
@@ -161,12 +178,8 @@ static struct model *find_named(struct lookup *lookup, const char *name, struct 
     char *id = xstrndup(name, slash - name);
 
     lookup->config = providers_config_for(lookup->config, id);
-    if (!lookup_allows(lookup, id))
-        error_fill(err, ERROR_INVALID,
-                   "the provider %s is turned off by enabled_providers or disabled_providers", id);
-    else if (!(provider = provider_load(lookup, id, slash + 1)))
-        refuse_provider(lookup, id, err);
-    else
+    provider = load_named(lookup, id, slash + 1, err);
+    if (provider)
         model = find_in(lookup, provider, name, err);
     provider_free(provider);
     free(id);
@@ -175,20 +188,10 @@ static struct model *find_named(struct lookup *lookup, const char *name, struct 
 
 static char *best_name(struct lookup *lookup, const struct provider *provider)
 {
-    const char *hint = json_key(json_first(json_get(provider->settings, "models")));
+    char *id = provider_default_model(lookup, provider);
+    char *name = id ? xasprintf("%s/%s", provider->id, id) : NULL;
 
-    if (!hint || provider->is_builtin)
-        hint = json_str(provider->spec, "default") ? json_str(provider->spec, "default") : hint;
-    json *models = provider_models(lookup, provider, hint);
-
-    if (hint && !entry_best(provider->spec, models)) {
-        json_free(models);
-        models = provider_models(lookup, provider, NULL);
-    }
-    const json *best = entry_best(provider->spec, models);
-    char *name = best ? xasprintf("%s/%s", provider->id, json_key(best)) : NULL;
-
-    json_free(models);
+    free(id);
     return name;
 }
 

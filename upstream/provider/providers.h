@@ -23,9 +23,8 @@ struct model *providers_find(const json *config, const char *name, struct error 
  * copy of `main`. Only "small_model" can lead to another provider. */
 NEVER_NULL struct model *providers_find_small(const json *config, const struct model *main);
 
-/* Makes a provider, given as in the config, callable by name in this process. It is in no list and
- * is never a default. Takes `settings`. */
-void providers_add_unlisted(const char *id, json *settings);
+/* Fails, saying why, if a provider is unknown or turned off, or its server did not answer. */
+int providers_check(const json *config, const char *id, struct error *err);
 
 /* Drops background work, so that nothing delays an exit. A `done` still owed may never come. */
 void providers_stop(void);
@@ -36,5 +35,5 @@ struct lookup;
 
 /* The name of the default model, from what is known so far. */
 char *providers_default_name(struct lookup *lookup, struct error *err);
-/* `config`, or for an unlisted provider the one that describes it. */
+/* `config`, or for the demo's provider the one that describes it. */
 const json *providers_config_for(const json *config, const char *id);
