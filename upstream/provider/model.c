@@ -1,5 +1,7 @@
 #include "provider/model.h"
 
+#include <strings.h>
+
 #include "base/identity.h"
 #include "base/text.h"
 
@@ -102,4 +104,30 @@ double model_cost(const struct model *model, const struct usage *usage)
             (double)usage->cache_read * json_num(prices, "cache_read", input) +
             (double)usage->cache_write * json_num(prices, "cache_write", input)) /
            1e6;
+}
+
+json *model_headers(const struct model *model)
+{
+    const char *name = model->protocol == PROTOCOL_ANTHROPIC ? "x-api-key"
+                       : model->protocol == PROTOCOL_GEMINI  ? "x-goog-api-key"
+                       : str_is(model->npm, "@ai-sdk/azure") ? "api-key"
+                                                             : NULL;
+    json *headers = json_build("{anthropic-version:s}",
+                               model->protocol == PROTOCOL_ANTHROPIC ? "2023-06-01" : NULL);
+
+    if (model->key) {
+        char *value = xasprintf("%s%s", name ? "" : "Bearer ", model->key);
+
+        json_set_str(headers, name ? name : "authorization", value);
+        free(value);
+    }
+    JSON_EACH (own, model->headers) {
+        json *same = json_first(headers);
+
+        while (same && strcasecmp(json_key(same), json_key(own)) != 0)
+            same = json_next(same);
+        json_free(json_detach(headers, same));
+        json_add(headers, json_key(own), json_copy(own));
+    }
+    return headers;
 }

@@ -38,3 +38,6 @@ NEVER_NULL const char *protocol_name(enum protocol protocol);
 int64_t model_max_output(const struct model *model);
 /* In US dollars. */
 double model_cost(const struct model *model, const struct usage *usage);
+/* The headers that any request to its server needs: the key in the protocol's form, Anthropic's
+ * version, and over those the model's own. */
+NEVER_NULL json *model_headers(const struct model *model);
