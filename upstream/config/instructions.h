@@ -13,3 +13,6 @@ void instructions_load(const struct config *config, const struct project *projec
                        void *arg);
 /* Those in the folders between the project's directory and the file `path`, outermost first. */
 json *instructions_near(const struct project *project, const char *path, struct strv *warnings);
+
+/* AGENTS.md and the names that stand in for it, by precedence. NULL-terminated. */
+extern const char *const instruction_names[];

@@ -1,0 +1,187 @@
+#include "config/secrets.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "config/placeholder.h"
+
+/* The sections that hold credentials, directly or inside addresses and command lines. */
+static const char *const connections[] = {"provider",     "mcp",    "lsp",        "formatter",
+                                          "instructions", "skills", "references", NULL};
+/* Objects in which any value may be one. */
+static const char *const containers[] = {"headers", "environment", "env", NULL};
+
+struct masking {
+    const json *expansions;
+    bool in_connection; /* placeholders are shown as written, and addresses are cleaned */
+    bool in_container;
+    bool for_trust;
+};
+
+bool secrets_names_credential(const char *key)
+{
+    static const char *const parts[] = {"key",    "token",      "secret", "passw",
+                                        "cookie", "credential", "auth"};
+
+    for (size_t i = 0; i < ARRAY_LEN(parts); i++)
+        if (str_holds(key, parts[i]))
+            return true;
+    return false;
+}
+
+char *secrets_mask_address(const char *text)
+{
+    const char *scheme = strstr(text, "://"), *equals = strchr(text, '=');
+    struct buf out = {0};
+
+    if (equals && (!scheme || equals < scheme)) {
+        buf_add(&out, text, (size_t)(equals - text) + 1);
+        char *rest = secrets_names_credential(out.data) ? xstrdup(SECRET_MASK)
+                     : scheme ? secrets_mask_address(equals + 1 + strspn(equals + 1, "="))
+                              : xstrdup(equals + 1);
+        buf_add_str(&out, rest);
+        free(rest);
+        return buf_detach(&out);
+    }
+    if (!scheme)
+        return xstrdup(text);
+    const char *at = scheme + strlen("://");
+    size_t user_len = strcspn(at, "@/?#");
+    buf_add(&out, text, (size_t)(at - text));
+    if (at[user_len] == '@') {
+        buf_add_str(&out, SECRET_MASK);
+        at += user_len;
+    }
+    for (bool in_query = false; *at; at++) {
+        buf_add_char(&out, *at);
+        in_query |= *at == '?';
+        if (in_query && *at == '=') {
+            buf_add_str(&out, SECRET_MASK);
+            at += strcspn(at + 1, "&");
+        }
+    }
+    return buf_detach(&out);
+}
+
+static json *mask_string(const char *text, bool is_secret, struct masking masking)
+{
+    if (masking.for_trust)
+        return json_string(is_secret && !placeholder_in(text) ? SECRET_MASK : text);
+    if (is_secret)
+        return json_string(SECRET_MASK);
+    JSON_EACH (expansion, masking.in_connection ? masking.expansions : NULL)
+        if (json_is(expansion, "value", text))
+            return json_copy(json_get(expansion, "written"));
+
+    char *inner = masking.in_connection ? secrets_mask_address(text) : xstrdup(text);
+    char *shown = log_mask(inner);
+    json *value = json_string(masking.in_connection || str_is(inner, shown) ? inner : SECRET_MASK);
+    free(shown);
+    free(inner);
+    return value;
+}
+
+/* In a command line, the word after a flag such as --api-key or --header. */
+static bool follows_secret_flag(const json *previous)
+{
+    const char *flag = json_str_or(previous, NULL, "");
+
+    return *flag == '-' && !strchr(flag, '=') &&
+           (secrets_names_credential(flag) || str_is(flag, "--header") || str_is(flag, "-H"));
+}
+
+static json *mask(const json *value, const char *key, struct masking masking)
+{
+    if (json_str(value, NULL))
+        return mask_string(json_str(value, NULL),
+                           masking.in_container || secrets_names_credential(key), masking);
+    if (!json_first(value) || str_is(key, "permission"))
+        return json_copy(value);
+    if (json_kind(value) == JSON_ARRAY) {
+        json *list = json_array();
+        const json *previous = NULL;
+
+        JSON_EACH (item, value) {
+            bool is_secret = !masking.for_trust && follows_secret_flag(previous);
+
+            json_append(list, mask(item, is_secret ? "secret" : NULL, masking));
+            previous = item;
+        }
+        return list;
+    }
+    json *object = json_object();
+    masking.in_container |= !masking.for_trust && key && str_among(key, containers);
+    JSON_EACH (member, value)
+        json_add(object, json_key(member), mask(member, json_key(member), masking));
+    return object;
+}
+
+/* Copies the rules that tighten, leaving out the exceptions that the user's rules decide. */
+static void add_limits(json *rules, const json *limits)
+{
+    JSON_EACH (limit, limits) {
+        const char *key = json_key(limit);
+
+        if (json_kind(limit) == JSON_OBJECT) {
+            json *patterns = json_object(), *own = json_get(rules, key);
+
+            if (json_str(own, NULL))
+                json_add(patterns, "*", json_copy(own));
+            else if (own)
+                json_merge(patterns, own);
+            add_limits(patterns, limit);
+            json_set(rules, key, patterns);
+        } else if (!json_is(limit, NULL, "allow") && !json_is(json_get(rules, key), NULL, "deny")) {
+            json_set(rules, key, json_copy(limit));
+        }
+    }
+}
+
+/* Clients know only OpenCode's shape, so they get the nearest thing to the limits in that. */
+static void fold_limits(json *holder)
+{
+    json *rules = json_get(holder, "permission");
+    json *limits = json_detach(rules, json_get(rules, "$limits"));
+
+    add_limits(rules, limits);
+    json_free(limits);
+}
+
+json *secrets_public_values(const struct config *config)
+{
+    json *shown = json_object();
+
+    JSON_EACH (section, config->values) {
+        struct masking masking = {config->expansions, str_among(json_key(section), connections)};
+
+        json_add(shown, json_key(section), mask(section, json_key(section), masking));
+    }
+    fold_limits(shown);
+    JSON_EACH (agent, json_get(shown, "agent"))
+        fold_limits(agent);
+    return shown;
+}
+
+json *secrets_public_held(const struct config *config)
+{
+    json *shown = json_copy(config->held);
+
+    JSON_EACH (item, shown)
+        json_set(item, "value",
+                 mask(json_get(item, "value"), NULL, (struct masking){.for_trust = true}));
+    return shown;
+}
+
+static void hide_from_log(const json *value)
+{
+    JSON_EACH (member, value) {
+        if (json_str(member, NULL) && secrets_names_credential(json_key(member)))
+            log_add_secret(json_str(member, NULL));
+        hide_from_log(member);
+    }
+}
+
+void secrets_hide_from_log(const json *values)
+{
+    hide_from_log(json_get(values, "provider"));
+    hide_from_log(json_get(values, "mcp"));
+}

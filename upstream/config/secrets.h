@@ -1,0 +1,17 @@
+/* What of a config may be shown. */
+#pragma once
+
+#include "config/config.h"
+
+#define SECRET_MASK "********"
+
+/* The config's values without keys, header values or the environments of the programs it runs. */
+NEVER_NULL json *secrets_public_values(const struct config *config);
+/* The config's `held` list. Only what is named like a credential is masked here, since the user
+ * must see what they are to trust. */
+NEVER_NULL json *secrets_public_held(const struct config *config);
+void secrets_hide_from_log(const json *values);
+/* Whether a key is named like a credential. */
+bool secrets_names_credential(const char *key);
+/* Masks an address's user and the values in its query, and what follows "--token=" and its kin. */
+NEVER_NULL char *secrets_mask_address(const char *text);
