@@ -1,0 +1,24 @@
+/* Comparing two texts by lines. Safe on any thread. */
+#pragma once
+
+#include "base/buf.h"
+
+struct diff {
+    char *patch; /* unified, behind the header that OpenCode's clients parse */
+    size_t additions, deletions;
+};
+
+/* If either side holds a NUL, the patch is the header alone. */
+struct diff diff_unified(const char *name, struct slice before, struct slice after);
+
+/* Lines that were replaced; they count from 0. */
+struct diff_run {
+    size_t old_start, old_count, new_start, new_count;
+};
+
+struct diff_runs {
+    VEC(struct diff_run) list;
+};
+
+/* In order; the caller frees list.at. */
+struct diff_runs diff_lines(struct slice before, struct slice after);

@@ -1,0 +1,387 @@
+#include "tool/change.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "tool/save.h"
+
+enum { MAX_SHOWN_LINE_BYTES = 200 };
+
+struct change *change_start(struct call *call)
+{
+    call->state = xcalloc(1, sizeof(struct change));
+    return call->state;
+}
+
+/* The resolved path of a symlink itself, or NULL if `path` is none. */
+static char *reach_link(struct call *call, const char *path)
+{
+    char *given = path_resolve(call->project->directory, path), *link = NULL;
+    struct stat info;
+
+    if (lstat(given, &info) == 0 && S_ISLNK(info.st_mode)) {
+        char *parent = path_parent(given), *folder = call_reach(call, parent, true);
+
+        link = path_join(folder, path_name(given));
+        free(folder);
+        free(parent);
+    }
+    free(given);
+    return link;
+}
+
+struct target *change_target(struct call *call, const char *path, bool follow)
+{
+    struct change *change = call->state;
+    char *link = follow ? NULL : reach_link(call, path);
+    char *resolved = link ? link : call_reach(call, path, false);
+    struct target *target;
+
+    VEC_EACH (other, change->targets) {
+        if (str_is((*other)->path, resolved)) {
+            free(resolved);
+            return *other;
+        }
+    }
+    target = xcalloc(1, sizeof(*target));
+    target->path = resolved;
+    target->name = path_shorten(call->project->directory, resolved);
+    target->is_link = link != NULL;
+    target->readable = policy_decide(call->policy, "read", call_path_pattern(call, resolved));
+    *VEC_PUSH(change->targets) = target;
+    return target;
+}
+
+static int read_target(struct target *target, struct error *err)
+{
+    struct stat info;
+
+    buf_release(&target->before);
+    target->existed = lstat(target->path, &info) == 0;
+    target->mode = target->existed ? info.st_mode & 07777 : 0;
+    if (!target->existed)
+        return errno == ENOENT || errno == ENOTDIR
+                   ? 0
+                   : error_errno(err, "cannot change %s", target->name);
+    if (target->is_link && S_ISLNK(info.st_mode))
+        return 0;
+    if (!S_ISREG(info.st_mode))
+        return error_set(err, "cannot change %s: it is %s", target->name,
+                         S_ISDIR(info.st_mode) ? "a folder" : "not a regular file");
+    if (info.st_size > TEXTFILE_MAX_BYTES)
+        return error_set(err, "cannot change %s: it is over %d MB. Use a shell command",
+                         target->name, TEXTFILE_MAX_BYTES >> 20);
+    return file_read(&target->before, target->path, TEXTFILE_MAX_BYTES, err);
+}
+
+/* Whether leave given for a path still means the same place. */
+static bool stays_put(const struct target *target)
+{
+    char *path = target->is_link ? path_parent(target->path) : xstrdup(target->path);
+    char *real = path_real(path);
+    bool same = str_is(path, real);
+
+    free(path);
+    free(real);
+    return same;
+}
+
+static int load_target(struct target *target, bool previewed, struct error *err)
+{
+    bool existed = target->existed;
+    uint64_t hash = target->hash;
+
+    if (read_target(target, err) < 0)
+        return -1;
+    target->hash = textfile_hash(0, buf_slice(&target->before));
+    if (!stays_put(target) || (previewed && (existed != target->existed || hash != target->hash)))
+        return error_set(err,
+                         "%s changed while this call awaited approval, so nothing was written. "
+                         "Read it again.",
+                         target->name);
+    target->exists = target->existed;
+    target->known = target->moved = false;
+    target->origin = NULL;
+    buf_release(&target->after);
+    buf_add_slice(&target->after, buf_slice(&target->before));
+    return 0;
+}
+
+static int run_plan(struct call *call, struct error *err)
+{
+    struct change *change = call->state;
+
+    VEC_EACH (target, change->targets)
+        if (load_target(*target, change->previewed, err) < 0)
+            return -1;
+    return change->plan(call, change, err);
+}
+
+static void take_sightings(struct call *call)
+{
+    struct change *change = call->state;
+
+    VEC_EACH (target, change->targets)
+        (*target)->sighting = call->host->sighting(call, (*target)->path);
+}
+
+static void preview(struct change *change, json *metadata)
+{
+    struct buf patches = {0};
+
+    VEC_EACH (target, change->targets) {
+        struct diff diff;
+
+        if ((*target)->moved)
+            continue;
+        diff = target_diff(*target);
+        buf_add_str(&patches, diff.patch);
+        free(diff.patch);
+    }
+    json_set_str(metadata, "diff", buf_str(&patches));
+    change->previewed = true;
+    buf_release(&patches);
+}
+
+static bool would_ask(const struct call *call)
+{
+    enum action strictest = ACTION_ALLOW;
+
+    VEC_EACH (need, call->needs.list) {
+        enum action action = policy_judge(call->policy, NULL, need, NULL);
+
+        strictest = MAX_OF(strictest, action);
+    }
+    return strictest == ACTION_ASK;
+}
+
+int change_ask(struct call *call, struct error *err)
+{
+    struct change *change = call->state;
+    const char *first = change->targets.at[0]->path;
+    struct need *need = needs_add(&call->needs, "edit", call_path_pattern(call, first), "*",
+                                  json_build("{filepath:s}", first));
+    bool trespasses = false;
+
+    VEC_EACH (target, change->targets)
+        strv_add_once(&need->patterns, call_path_pattern(call, (*target)->path));
+    if (!would_ask(call))
+        return 0;
+    take_sightings(call);
+    VEC_EACH (target, change->targets)
+        trespasses |= !project_holds(call->project, (*target)->path) && !(*target)->sighting.seen;
+    /* Why a plan fails tells something of the file, which must wait for leave to go there. */
+    if (run_plan(call, trespasses ? NULL : err) < 0)
+        return trespasses ? 0 : -1;
+    preview(change, need->metadata);
+    return 0;
+}
+
+static int save_targets(const struct change *change, struct error *err)
+{
+    VEC(struct save) saves = {0};
+    int rc;
+
+    VEC_EACH (each, change->targets) {
+        const struct target *target = *each;
+        struct save save = {SAVE_REPLACE, target->path, buf_slice(&target->before),
+                            buf_slice(&target->after), target->mode};
+
+        if (target->exists != target->existed)
+            save.action = target->exists ? SAVE_CREATE : SAVE_REMOVE;
+        else if (!target->exists || slice_equal(save.before, save.after))
+            continue;
+        *VEC_PUSH(saves) = save;
+    }
+    rc = save_files(saves.at, saves.len, err);
+    free(saves.at);
+    return rc;
+}
+
+static bool is_current(const struct target *target)
+{
+    return target->sighting.seen && target->sighting.hash == target->hash;
+}
+
+static char *change_work(struct call *call, struct error *err)
+{
+    /* Sessions of one process must not slip a write between another's check and its save. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct change *change = call->state;
+    int rc;
+
+    pthread_mutex_lock(&lock);
+    rc = run_plan(call, err);
+    if (rc == 0)
+        rc = call->cancelled ? error_set(err, "Interrupted; nothing was written.")
+                             : save_targets(change, err);
+    pthread_mutex_unlock(&lock);
+    if (rc < 0)
+        return NULL;
+    VEC_EACH (each, change->targets) {
+        const struct target *target = *each;
+
+        if (target->exists &&
+            (target->known || is_current(target->origin ? target->origin : target)))
+            call_saw_file(call, target->path, textfile_hash(0, buf_slice(&target->after)), 0, 0);
+    }
+    return change->report(call, change);
+}
+
+void change_run(struct call *call)
+{
+    take_sightings(call);
+    call_on_worker(call, change_work);
+}
+
+void change_release(struct call *call)
+{
+    struct change *change = call->state;
+
+    if (!change)
+        return;
+    VEC_EACH (target, change->targets) {
+        buf_release(&(*target)->before);
+        buf_release(&(*target)->after);
+        free((*target)->path);
+        free(*target);
+    }
+    free(change->targets.at);
+    free(change);
+}
+
+int target_check_read(const struct target *target, struct error *err)
+{
+    if (!target->sighting.seen)
+        return error_set(err, "%s exists and has not been read. Read it first.", target->name);
+    if (!is_current(target))
+        return error_set(err, "%s has changed since it was read. Read it again.", target->name);
+    return 0;
+}
+
+static void set_content(struct target *target, struct buf *content)
+{
+    buf_release(&target->after);
+    target->after = *content;
+    target->exists = true;
+}
+
+int target_overwrite(struct target *target, struct slice content, struct error *err)
+{
+    struct textfile file;
+    struct buf after = {0};
+    int rc;
+
+    if (target->exists && target->after.len && !target->known) {
+        if (target_check_read(target, err) < 0)
+            return -1;
+        if (!target->sighting.in_context)
+            return error_set(err,
+                             "What was read of %s is no longer in context. Read it again before "
+                             "replacing all of it.",
+                             target->name);
+    }
+    rc = textfile_open(&file, buf_slice(&target->after), err);
+    if (rc == 0 && target->after.len)
+        rc = textfile_overwrite(&after, &file, content, err);
+    else
+        buf_add_slice(&after, content);
+    textfile_release(&file);
+    set_content(target, &after);
+    target->known = true;
+    return rc < 0 ? error_prefix(err, "cannot write %s", target->name) : 0;
+}
+
+int target_splice(struct target *target,
+                  int (*find)(struct splices *splices, struct slice view, void *arg,
+                              struct error *err),
+                  void *arg, struct error *err)
+{
+    struct splices splices = {0};
+    struct textfile file;
+    struct buf after = {0};
+    int rc;
+
+    if (!target->exists)
+        return error_set(err, "cannot edit %s: there is no such file", target->name);
+    rc = textfile_open(&file, buf_slice(&target->after), err);
+    if (rc == 0)
+        rc = find(&splices, file.view, arg, err);
+    if (rc >= 0)
+        rc = textfile_splice(&after, &file, &splices, err);
+    textfile_release(&file);
+    splices_release(&splices);
+    set_content(target, &after);
+    return rc < 0 ? error_prefix(err, "cannot edit %s", target->name) : 0;
+}
+
+/* A target's two sides as lines of text; a binary one stays as it is. */
+struct sides {
+    struct textfile files[2];
+    struct slice before, after;
+};
+
+static struct slice lines_of(struct textfile *file, const struct buf *bytes)
+{
+    return textfile_open(file, buf_slice(bytes), NULL) < 0 ? buf_slice(bytes) : file->body;
+}
+
+static void sides_open(struct sides *sides, const struct target *target)
+{
+    const struct target *source = target->origin ? target->origin : target;
+
+    sides->before = lines_of(&sides->files[0], &source->before);
+    sides->after = lines_of(&sides->files[1], &target->after);
+}
+
+static void sides_release(struct sides *sides)
+{
+    textfile_release(&sides->files[0]);
+    textfile_release(&sides->files[1]);
+}
+
+struct diff target_diff(const struct target *target)
+{
+    struct sides sides;
+    struct diff diff;
+
+    sides_open(&sides, target);
+    diff = diff_unified(target->path, sides.before, sides.after);
+    sides_release(&sides);
+    return diff;
+}
+
+void target_show_changes(struct buf *out, const struct target *target, size_t max_lines)
+{
+    struct sides sides;
+    struct diff_runs runs;
+    struct slice line;
+    size_t next = 0, hidden = 0;
+
+    if (target->readable == ACTION_DENY)
+        return;
+    sides_open(&sides, target);
+    runs = diff_lines(sides.before, sides.after);
+    VEC_EACH (run, runs.list) {
+        /* Where lines were only removed, those that now meet stand in for them. */
+        size_t from = run->new_start - (!run->new_count && run->new_start);
+        size_t to = run->new_start + MAX_OF(run->new_count, 1);
+
+        for (; next < to && slice_line(&sides.after, &line); next++) {
+            if (next < from)
+                continue;
+            if (max_lines)
+                text_add_numbered(out, next + 1, line, MAX_SHOWN_LINE_BYTES);
+            hidden += !max_lines;
+            max_lines -= max_lines > 0;
+        }
+    }
+    if (hidden)
+        buf_printf(out, "(%zu more, to line %zu)\n", hidden, next);
+    free(runs.list.at);
+    sides_release(&sides);
+}
