@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-enum { BLOCK_BYTES = 128 * 1024, BYTES_PER_CLOCK_CHECK = 16 * 1024 };
+enum { PAGE_BYTES = 4096, BLOCK_BYTES = 128 * 1024, BYTES_PER_CLOCK_CHECK = 16 * 1024 };
 
 struct progress {
     int64_t line;   /* the number of the line at `counted` */
@@ -109,7 +109,7 @@ static void scan_lines(struct scanner *scanner, struct progress *progress, const
 /* Scans the window's whole lines and drops them. The first `old_len` bytes hold no line's end. */
 static void scan_block(struct scanner *scanner, struct progress *progress, size_t old_len)
 {
-    struct buf *window = &scanner->window;
+    struct window *window = &scanner->window;
     const char *end = line_start(window->data + old_len, window->data + window->len);
 
     check_text(scanner, progress);
@@ -117,26 +117,46 @@ static void scan_block(struct scanner *scanner, struct progress *progress, size_
         scan_lines(scanner, progress, end);
         count_lines(progress, end);
         progress->offset += end - window->data;
-        buf_splice(window, 0, (size_t)(end - window->data), slice_of(""));
+        window->len -= (size_t)(end - window->data);
+        memmove(window->data, end, window->len);
     } else if (window->len >= (size_t)SCAN_MAX_LINE_MB << 20) {
         stop(progress, SCAN_LINE_TOO_LONG);
     }
     progress->stopped |= scanner->is_over(scanner->arg);
 }
 
+/* Not a struct buf, because the kernel copies a third faster to the start of a page. */
+static void make_room(struct window *window)
+{
+    if (window->len < window->cap / 2)
+        return;
+    window->cap = MAX_OF(BLOCK_BYTES, 2 * window->cap);
+
+    char *data = aligned_alloc(PAGE_BYTES, window->cap);
+    if (!data)
+        abort();
+    if (window->len)
+        memcpy(data, window->data, window->len);
+    free(window->data);
+    window->data = data;
+}
+
 enum scan_end scanner_run(struct scanner *scanner, int fd)
 {
     struct progress progress = {.line = 1};
-    struct buf *window = &scanner->window;
+    struct window *window = &scanner->window;
 
     window->len = 0;
     while (!progress.stopped) {
-        size_t old_len = window->len, room = MAX_OF(BLOCK_BYTES, old_len);
+        make_room(window);
+
+        size_t old_len = window->len,
+               room = MIN_OF(window->cap - old_len, MAX_OF(BLOCK_BYTES, old_len));
         /* Unlike read, pread takes no lock on the file's position. */
-        ssize_t got = pread(fd, buf_reserve(window, room), room, progress.offset + (off_t)old_len);
+        ssize_t got = pread(fd, window->data + old_len, room, progress.offset + (off_t)old_len);
         if (got < 0)
             return SCAN_UNREADABLE;
-        buf_set_len(window, old_len + (size_t)got);
+        window->len += (size_t)got;
         progress.is_text = false;
         if (got == 0 || ((size_t)got < room && !scanner->reads_to_end)) {
             scan_lines(scanner, &progress, window->data + window->len);
@@ -150,5 +170,5 @@ enum scan_end scanner_run(struct scanner *scanner, int fd)
 void scanner_release(struct scanner *scanner)
 {
     matcher_free(scanner->matcher);
-    buf_release(&scanner->window);
+    free(scanner->window.data);
 }

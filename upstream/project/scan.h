@@ -24,7 +24,10 @@ struct scanner {
     bool reads_to_end;
 
     struct matcher *matcher;
-    struct buf window;
+    struct window {
+        char *data;
+        size_t len, cap;
+    } window;
 };
 
 enum scan_end { SCAN_DONE, SCAN_BINARY, SCAN_UNREADABLE, SCAN_LINE_TOO_LONG, SCAN_TOO_COSTLY };

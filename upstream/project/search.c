@@ -13,14 +13,14 @@
 #include "base/text.h"
 #include "project/scan.h"
 
-enum { MAX_COSTLY_FILES = 3, CACHE_LINE_BYTES = 128 };
+enum { MAX_COSTLY_FILES = 3 };
 
 enum gap { GAP_WITHHELD, GAP_UNREADABLE, GAP_LONG_LINE, GAP_COSTLY, GAP_KINDS };
 
 struct search;
 
 struct seat {
-    _Alignas(CACHE_LINE_BYTES) struct search *search;
+    _Alignas(WALK_CACHE_LINE_BYTES) struct search *search;
     struct scanner scanner;
     const char *path;
     bool path_checked;
@@ -111,30 +111,29 @@ static bool is_over(void *arg)
     return search->given_up || walk_is_over(&search->walk);
 }
 
-static enum scan_end scan_file(struct seat *seat, const struct walk_entry *entry)
+static bool is_withheld(struct search *search, const char *path)
 {
-    struct search *search = seat->search;
     const struct search_spec *spec = search->spec;
+    bool withheld = spec->may_read && !spec->may_read(spec->arg, path);
 
-    if (spec->may_read && !spec->may_read(spec->arg, entry->path)) {
-        add_gap(search, GAP_WITHHELD, entry->path);
-        return SCAN_DONE;
-    }
+    if (withheld)
+        add_gap(search, GAP_WITHHELD, path);
+    return withheld;
+}
 
-    /* The flags matter if something else has taken the file's place since it was listed. */
-    int fd = openat(entry->folder_fd, entry->name,
-                    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+/* `fd` is what opening `path` gave just now. */
+static enum scan_end scan_file(struct seat *seat, const char *path, int fd)
+{
     enum scan_end end = fd < 0 && errno != ENOENT ? SCAN_UNREADABLE : SCAN_DONE;
-    if (fd >= 0) {
-        seat->path = entry->path;
-        seat->path_checked = false;
+
+    seat->path = path;
+    seat->path_checked = false;
+    if (fd >= 0)
         end = scanner_run(&seat->scanner, fd);
-        close(fd);
-    }
     if (end == SCAN_UNREADABLE)
-        add_gap(search, GAP_UNREADABLE, entry->path);
+        add_gap(seat->search, GAP_UNREADABLE, path);
     else if (end == SCAN_LINE_TOO_LONG || end == SCAN_TOO_COSTLY)
-        add_gap(search, end == SCAN_TOO_COSTLY ? GAP_COSTLY : GAP_LONG_LINE, entry->path);
+        add_gap(seat->search, end == SCAN_TOO_COSTLY ? GAP_COSTLY : GAP_LONG_LINE, path);
     return end;
 }
 
@@ -151,18 +150,34 @@ static bool visit(void *arg, const struct walk_entry *entry)
         return false;
     if (!spec->regex)
         add_hit(search, (struct hit){xstrdup(entry->path)});
-    else if (entry->kind == WALK_FILE)
-        scan_file(&search->seats[entry->thread], entry);
+    else if (entry->kind == WALK_FILE && !is_withheld(search, entry->path))
+        scan_file(&search->seats[entry->thread], entry->path, walk_open(entry));
     return false;
+}
+
+static int search_one_file(struct search *search, struct error *err)
+{
+    const char *path = search->spec->path;
+    struct seat *seat = &search->seats[0];
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+    if (fd < 0)
+        return error_errno(err, "cannot search %s", path);
+    seat->scanner.reads_to_end = true;
+
+    enum scan_end end = scan_file(seat, path, fd);
+    close(fd);
+    if (end == SCAN_BINARY && !search->result->hits.len)
+        return error_set_kind(err, ERROR_INVALID, "cannot search %s: it is a binary file", path);
+    return 0;
 }
 
 static int search_path(struct search *search, struct error *err)
 {
     const struct search_spec *spec = search->spec;
-    struct seat *seat = &search->seats[0];
     struct stat info;
 
-    if (stat(spec->path, &info) < 0 || access(spec->path, R_OK) < 0)
+    if (stat(spec->path, &info) < 0)
         return error_errno(err, "cannot search %s", spec->path);
     if (S_ISDIR(info.st_mode))
         return walk_run(&search->walk, err);
@@ -170,12 +185,7 @@ static int search_path(struct search *search, struct error *err)
         return error_set_kind(err, ERROR_INVALID, "cannot search %s: it is not a %s", spec->path,
                               spec->regex ? "regular file or a folder" : "folder");
 
-    struct walk_entry entry = {.path = spec->path, .name = spec->path, .folder_fd = AT_FDCWD};
-    seat->scanner.reads_to_end = true;
-    if (scan_file(seat, &entry) == SCAN_BINARY && !search->result->hits.len)
-        return error_set_kind(err, ERROR_INVALID, "cannot search %s: it is a binary file",
-                              spec->path);
-    return 0;
+    return is_withheld(search, spec->path) ? 0 : search_one_file(search, err);
 }
 
 static void describe_gap(struct search *search, enum gap kind, const char *why)

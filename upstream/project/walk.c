@@ -1,6 +1,9 @@
 /* Threads share one stack of jobs. A job is a folder to list, or a share of a large listing, so
  * that a flat folder is spread out too. Taking the smallest name first lets a visitor that wants
- * only the first paths in order refuse most folders. */
+ * only the first paths in order refuse most folders.
+ *
+ * Reading many small files is nearly all kernel time. On Linux each thread therefore takes an empty
+ * descriptor table of its own, which needs no locking and lets one call close a run of files. */
 #include "project/walk.h"
 
 #include <dirent.h>
@@ -8,6 +11,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -15,7 +19,7 @@
 #include "base/text.h"
 #include "project/ignore.h"
 
-enum { SHARE_ENTRIES = 256, ENTRIES_PER_CLOCK_CHECK = 16, LEFT_OUT = -1 };
+enum { SHARE_ENTRIES = 256, ENTRIES_PER_CLOCK_CHECK = 16, MAX_OPEN_FILES = 48, LEFT_OUT = -1 };
 
 struct job {
     char *folder;
@@ -26,10 +30,13 @@ struct job {
 
 struct crew;
 
-struct member {
-    struct crew *crew;
+struct walk_member {
+    _Alignas(WALK_CACHE_LINE_BYTES) struct crew *crew;
     pthread_t thread;
     struct buf path;
+    bool started, own_table;
+    int folder_fd;
+    int first_fd, open_files; /* the files opened for visits have consecutive numbers */
 };
 
 struct crew {
@@ -39,10 +46,51 @@ struct crew {
     pthread_cond_t changed;
     VEC(struct job) jobs;
     size_t busy, size, max_size;
-    struct member members[WALK_MAX_THREADS];
+    struct walk_member members[WALK_MAX_THREADS];
 };
 
 static void *serve(void *arg);
+
+static bool close_from(int first, bool in_own_table)
+{
+#ifdef SYS_close_range
+    enum { UNSHARE = 2 };
+    return syscall(SYS_close_range, first, ~0U, in_own_table ? UNSHARE : 0) == 0;
+#else
+    (void)first, (void)in_own_table;
+    return false;
+#endif
+}
+
+static void close_files(struct walk_member *member)
+{
+    if (member->open_files && !(member->own_table && close_from(member->first_fd, false)))
+        close(member->first_fd);
+    member->open_files = 0;
+}
+
+int walk_open(const struct walk_entry *entry)
+{
+    struct walk_member *member = entry->member;
+
+    if (member->open_files >= (member->own_table ? MAX_OPEN_FILES : 1))
+        close_files(member);
+
+    /* The flags matter if something else has taken the file's place since it was listed. */
+    int fd = openat(member->folder_fd, entry->name,
+                    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd >= 0 && !member->open_files++)
+        member->first_fd = fd;
+    return fd;
+}
+
+static void *run_thread(void *arg)
+{
+    struct walk_member *member = arg;
+
+    member->own_table = close_from(STDERR_FILENO + 1, true);
+    return serve(member);
+}
 
 static void stop(struct walk *walk, enum walk_end end)
 {
@@ -71,9 +119,10 @@ static void submit(struct crew *crew, const struct job *jobs, size_t count)
     while (count)
         *VEC_PUSH(crew->jobs) = jobs[--count];
     while (crew->size < MIN_OF(crew->max_size, crew->busy + crew->jobs.len)) {
-        struct member *member = &crew->members[crew->size];
+        struct walk_member *member = &crew->members[crew->size];
         member->crew = crew;
-        if (pthread_create(&member->thread, NULL, serve, member) == 0)
+        member->started = pthread_create(&member->thread, NULL, run_thread, member) == 0;
+        if (member->started)
             crew->size++;
         else
             crew->max_size = crew->size;
@@ -162,7 +211,7 @@ static void count_share(struct walk *walk, size_t entries, size_t ignored)
         stop(walk, WALK_TOO_MANY);
 }
 
-static void visit_share(struct member *member, const struct job *job, int folder_fd)
+static void visit_share(struct walk_member *member, const struct job *job)
 {
     struct crew *crew = member->crew;
     struct walk *walk = crew->walk;
@@ -187,7 +236,7 @@ static void visit_share(struct member *member, const struct job *job, int folder
         struct walk_entry entry = {.path = path->data,
                                    .relative = path->data + crew->folder_len,
                                    .name = path->data + folder_len + 1,
-                                   .folder_fd = folder_fd,
+                                   .member = member,
                                    .kind = kind,
                                    .thread = (unsigned)(member - crew->members)};
         if (walk->visit(walk->arg, &entry) && kind == WALK_FOLDER)
@@ -200,7 +249,7 @@ static void visit_share(struct member *member, const struct job *job, int folder
     free(folders.at);
 }
 
-static void do_job(struct member *member, struct job *job)
+static void do_job(struct walk_member *member, struct job *job)
 {
     struct walk *walk = member->crew->walk;
     int fd = open(job->folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -216,13 +265,15 @@ static void do_job(struct member *member, struct job *job)
         list(walk, dir, job);
         share_out(member->crew, job);
     }
-    visit_share(member, job, fd);
+    member->folder_fd = fd;
+    visit_share(member, job);
+    close_files(member);
     closedir(dir);
 }
 
 static void *serve(void *arg)
 {
-    struct member *member = arg;
+    struct walk_member *member = arg;
     struct crew *crew = member->crew;
 
     pthread_mutex_lock(&crew->lock);
@@ -276,13 +327,17 @@ int walk_run(struct walk *walk, struct error *err)
         .folder_len = str_is(walk->folder, "/") ? 1 : strlen(walk->folder) + 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
-        .size = 1,
+
         .max_size = (size_t)MIN_OF(MAX_OF(cores, 1), WALK_MAX_THREADS),
         .members = {{&crew}},
     };
     walk->started_ms = clock_steady_ms();
     submit(&crew, &(struct job){xstrdup(walk->folder), first_rules(walk), true}, 1);
-    serve(&crew.members[0]);
+    /* The first thread ends only when all work is done, so that no more can be started. */
+    if (crew.members[0].started)
+        pthread_join(crew.members[0].thread, NULL);
+    else
+        serve(&crew.members[0]);
     for (size_t i = 1; i < crew.size; i++)
         pthread_join(crew.members[i].thread, NULL);
     free(crew.jobs.at);

@@ -7,7 +7,7 @@
 
 #include "project/project.h"
 
-enum { WALK_MAX_THREADS = 8 };
+enum { WALK_MAX_THREADS = 8, WALK_CACHE_LINE_BYTES = 128 };
 
 enum walk_kind { WALK_FILE, WALK_FOLDER, WALK_LINK };
 
@@ -16,7 +16,7 @@ struct walk_entry {
     const char *path;     /* absolute */
     const char *relative; /* its end, from the walk's folder */
     const char *name;     /* its last part */
-    int folder_fd;        /* for openat(folder_fd, name) */
+    struct walk_member *member;
     enum walk_kind kind;
     unsigned thread; /* below WALK_MAX_THREADS; visits with one number never overlap */
 };
@@ -28,7 +28,8 @@ struct walk {
     const struct project *project; /* gives the limits */
     const char *folder;            /* resolved */
     const atomic_bool *cancelled;  /* optional */
-    /* For a folder, returns whether to enter it. The order is only roughly that of the paths. */
+    /* For a folder, returns whether to enter it. The order is only roughly that of the paths.
+     * It cannot use the descriptors that the process had before, and so not the log. */
     bool (*visit)(void *arg, const struct walk_entry *entry);
     void *arg;
 
@@ -40,6 +41,8 @@ struct walk {
 
 /* Fails only if the folder itself cannot be read. */
 int walk_run(struct walk *walk, struct error *err);
+/* Opens the file being visited, for reading, or fails with errno set. The walk closes it. */
+int walk_open(const struct walk_entry *entry);
 /* Whether time is up or the walk was cancelled; for a visit that takes long. */
 bool walk_is_over(struct walk *walk);
 /* Why the walk stopped short, such as "stopped after 10 seconds"; NULL if it did not. */
