@@ -16,6 +16,7 @@ struct block {
     char *call_id, *name;
     char *arguments; /* the text of a JSON object */
     bool failed;
+    char *wire_id; /* request_encode's own: the id under which the call is sent */
 };
 
 /* What the user said, or one step of the model. A call holds its own result, so the two cannot be
@@ -63,4 +64,5 @@ enum reasoning_rule {
     REASONING_ALWAYS, /* all of it must come back */
 };
 
+/* It speaks of reasoning blocks only: the `replay` of a call or a text always goes back. */
 enum reasoning_rule request_reasoning_rule(const struct model *model);

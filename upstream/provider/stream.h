@@ -9,7 +9,8 @@ struct reply_block {
     enum block_type type;
     struct buf text; /* for a call, its arguments so far */
     /* For struct block's `replay`. It has the shape of OpenCode's part metadata, such as
-     * {anthropic: {signature}}, and is stored as that. */
+     * {anthropic: {signature}}, and is stored as that. It is final only at `end`, even in a closed
+     * block. */
     json *replay;
     char *call_id, *name; /* a call has both by the time it is seen here */
     bool closed;          /* nothing more will be added to its text */
