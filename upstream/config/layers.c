@@ -71,7 +71,7 @@ static void drop_unsupported(struct layers *layers, json *tree, const char *sour
     }
 }
 
-static json *parse(struct slice text, struct error *err)
+json *layers_parse(struct slice text, struct error *err)
 {
     struct buf plain = {0};
     json *tree = NULL;
@@ -85,7 +85,7 @@ static json *parse(struct slice text, struct error *err)
     return tree;
 }
 
-int layers_add_text(struct layers *layers, const char *source, const char *folder,
+static int add_text(struct layers *layers, const char *source, const char *folder,
                     struct slice text, bool from_project, struct error *err)
 {
     struct schema_source where = {source, text, jsonc_line, .has_placeholders = true};
@@ -93,7 +93,7 @@ int layers_add_text(struct layers *layers, const char *source, const char *folde
 
     *layer = (struct layer){xstrdup(source), xstrdup(folder), .from_project = from_project};
     buf_add_slice(&layer->text, text);
-    layer->tree = parse(text, err);
+    layer->tree = layers_parse(text, err);
     if (!layer->tree)
         return error_prefix(err, "%s", source);
     if (schema_check(layer->tree, schema_config, &where, &layers->config->warnings, err) < 0)
@@ -114,7 +114,7 @@ static int add_file(struct layers *layers, const char *path, bool from_project, 
     int rc = file_read(&text, path, CONFIG_MAX_BYTES, err);
 
     if (rc == 0)
-        rc = layers_add_text(layers, path, folder, buf_slice(&text), from_project, err);
+        rc = add_text(layers, path, folder, buf_slice(&text), from_project, err);
     buf_release(&text);
     free(folder);
     return rc;
@@ -237,7 +237,7 @@ static int add_variable(struct layers *layers, const char *name, const char *key
     if (!value)
         return 0;
     char *text = key ? xasprintf("{\"%s\":%s}", key, value) : xstrdup(value);
-    int rc = layers_add_text(layers, name, layers->project->directory, slice_of(text), false, err);
+    int rc = add_text(layers, name, layers->project->directory, slice_of(text), false, err);
     free(text);
     return rc;
 }

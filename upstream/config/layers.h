@@ -33,10 +33,9 @@ struct layers {
 int layers_read_global(struct layers *layers, struct error *err);
 /* Every source, in OpenCode's order. */
 int layers_read_all(struct layers *layers, struct error *err);
-/* Adds one layer of JSONC. */
-int layers_add_text(struct layers *layers, const char *source, const char *folder,
-                    struct slice text, bool from_project, struct error *err);
 void layers_release(struct layers *layers);
+/* A config file's text as a tree, unchecked. A blank one is an empty object. */
+json *layers_parse(struct slice text, struct error *err);
 
 /* For markdown.c. */
 

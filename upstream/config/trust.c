@@ -17,7 +17,7 @@ bool trust_is_forced(void)
     return env_is_on(env_own("TRUST"));
 }
 
-static const char *trusted_root(const struct project *project)
+const char *trust_root(const struct project *project)
 {
     return project->git_dir ? project->root : project->directory;
 }
@@ -25,8 +25,7 @@ static const char *trusted_root(const struct project *project)
 /* Digests are kept by full path, so two roots with one hash could only make each other ask. */
 static char *record_path(const struct project *project)
 {
-    char *name =
-        xasprintf("trust/%016" PRIx64 ".json", hash_bytes(slice_of(trusted_root(project))));
+    char *name = xasprintf("trust/%016" PRIx64 ".json", hash_bytes(slice_of(trust_root(project))));
     char *path = root_path(ROOT_DATA, name);
 
     free(name);
@@ -71,7 +70,7 @@ char *trust_digest(const struct config *config)
 int trust_grant(const struct config *config, const struct project *project, struct error *err)
 {
     char *path = record_path(project);
-    json *record = json_build("{root:s, time:I}", trusted_root(project), clock_now_ms());
+    json *record = json_build("{root:s, time:I}", trust_root(project), clock_now_ms());
     json *earlier = read_record(path), *digests = json_ensure(record, "digests");
     struct buf text = {0};
 

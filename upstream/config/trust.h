@@ -6,6 +6,8 @@
 
 /* Whether a variable trusts every project. */
 bool trust_is_forced(void);
+/* The folder that a project is on record under. */
+NEVER_NULL const char *trust_root(const struct project *project);
 /* Whether the record has all of the config's digests. Stamps the record. */
 bool trust_covers(const struct config *config, const struct project *project);
 /* One digest for all that the config holds back. */
