@@ -33,14 +33,18 @@ void need_add_claim(struct need *need, struct claim *claim)
     *claim = (struct claim){0};
 }
 
+void claim_release(struct claim *claim)
+{
+    free(claim->pattern);
+    free(claim->always);
+    strv_release(&claim->spellings);
+}
+
 void needs_release(struct needs *needs)
 {
     VEC_EACH (need, needs->list) {
-        VEC_EACH (claim, need->claims) {
-            free(claim->pattern);
-            free(claim->always);
-            strv_release(&claim->spellings);
-        }
+        VEC_EACH (claim, need->claims)
+            claim_release(claim);
         free(need->claims.at);
         free(need->permission);
         strv_release(&need->patterns);

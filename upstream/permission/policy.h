@@ -21,6 +21,8 @@ struct claim {
     bool writes;        /* not known to be read-only */
 };
 
+void claim_release(struct claim *claim);
+
 /* One thing that a call needs leave for, in the shape of OpenCode's permission request. */
 struct need {
     char *permission;

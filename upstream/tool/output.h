@@ -1,4 +1,4 @@
-/* Keeping a tool's output within the "tool_output" limits. */
+/* Keeping a tool's output within the "tool_output" limits. Loop thread only. */
 #pragma once
 
 #include "tool/tool.h"
@@ -8,3 +8,18 @@
 void output_limit(struct call *call);
 /* Removes the saved outputs of a session. */
 void output_forget(const char *session_id);
+
+/* Does the same, in bounded memory, for what a program prints, and cleans it on the way. */
+struct output;
+
+NEVER_NULL struct output *output_new(struct call *call);
+/* Input may be cut anywhere. */
+void output_add(struct output *output, struct slice bytes);
+/* The latest text, for showing while the program runs. */
+NEVER_NULL char *output_latest(const struct output *output);
+/* Gives the text for the model, sets the call's metadata as output_limit does, and frees. */
+NEVER_NULL char *output_finish(struct output *output);
+
+/* Appends whole lines as a terminal would leave them: without escape sequences, and with only the
+ * last state of a progress line. Other control characters and invalid bytes become symbols. */
+void output_clean(struct buf *out, struct slice lines);
