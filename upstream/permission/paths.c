@@ -10,8 +10,16 @@
 
 enum { MAX_FOLDERS = 8, MAX_BRACE_WORDS = 64, MAX_GLOB_LEVELS = 2 };
 
-static const char changers[] = "chgrp chmod chown cp install ln mkdir mv rm rmdir touch truncate "
-                               "unlink";
+enum use {
+    USE_NAMED,
+    USE_READ,
+    USE_SEARCHED, /* read, and may be a folder */
+    USE_WRITTEN,
+    USE_REMOVED,
+};
+
+static const struct shell_word home = {"~", "~"};
+static const char changers[] = "chgrp chmod chown cp install ln mkdir mv rmdir touch truncate";
 static const char searchers[] = "egrep fgrep grep rg";
 static const char readers[] =
     "awk base64 bat cat cmp column comm cut diff fold gawk head hexdump "
@@ -74,13 +82,24 @@ static char *spell_out(const struct shell_word *word, const char *line)
     return xasprintf("%s%s", base, rest);
 }
 
-static void add_real(struct strv *out, const char *path)
+/* Removing a symlink leaves its target alone, so there the last name is not followed. */
+static void add_real(struct strv *out, const char *path, enum use use)
 {
-    strv_take(out, path_real(path));
+    const char *name = path_name(path);
+
+    if (use != USE_REMOVED || !*name || word_listed(name, ". ..")) {
+        strv_take(out, path_real(path));
+        return;
+    }
+    char *parent = path_parent(path), *real = path_real(parent);
+
+    strv_take(out, path_join(real, name));
+    free(real);
+    free(parent);
 }
 
 /* A pattern with wildcards at many levels could walk a whole disk, so it stands for itself. */
-static void add_matches(struct strv *out, const char *pattern)
+static void add_matches(struct strv *out, const char *pattern, enum use use)
 {
     struct slice rest = slice_of(pattern), name;
     size_t levels = 0, before = out->len;
@@ -90,10 +109,10 @@ static void add_matches(struct strv *out, const char *pattern)
         levels += strcspn(name.data, "*?[") < name.len;
     if (levels && levels <= MAX_GLOB_LEVELS && glob(pattern, GLOB_NOSORT, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
-            add_real(out, found.gl_pathv[i]);
+            add_real(out, found.gl_pathv[i], use);
     globfree(&found);
     if (out->len == before)
-        add_real(out, pattern);
+        add_real(out, pattern, use);
 }
 
 /* Writes out {a,b} lists, innermost first. False if there are too many. */
@@ -128,7 +147,7 @@ static bool expand_braces(struct strv *words)
 
 /* Adds every resolved path that a word may name. False if that is not known. */
 static bool resolve(struct strv *out, const struct command_context *context,
-                    const struct place *place, const struct shell_word *word)
+                    const struct place *place, const struct shell_word *word, enum use use)
 {
     char *spelled = spell_out(word, context->line);
     struct strv paths = {0};
@@ -145,7 +164,7 @@ static bool resolve(struct strv *out, const struct command_context *context,
         for (size_t j = 0; j < (absolute ? 1 : place->folders.len); j++) {
             char *path = path_join(absolute ? "" : place->folders.at[j], paths.at[i]);
 
-            (word->globs ? add_matches : add_real)(out, path);
+            (word->globs ? add_matches : add_real)(out, path, use);
             free(path);
         }
     }
@@ -165,8 +184,6 @@ static bool is_stream(const struct shell_word *word)
            word_listed(text + strlen("/dev/"), "null stdin stdout stderr tty zero random urandom");
 }
 
-enum use { USE_NAMED, USE_READ, USE_SEARCHED, USE_WRITTEN };
-
 static void add_use(struct command_effects *out, const struct command_context *context,
                     const struct place *place, const struct shell_word *word, enum use use)
 {
@@ -174,7 +191,7 @@ static void add_use(struct command_effects *out, const struct command_context *c
 
     if (is_stream(word))
         return;
-    if (!resolve(&paths, context, place, word) && use == USE_WRITTEN)
+    if (!resolve(&paths, context, place, word, use) && use == USE_WRITTEN)
         strv_add(&out->unknown, word->raw);
     for (size_t i = 0; i < paths.len; i++) {
         const char *path = paths.at[i];
@@ -218,7 +235,7 @@ static bool removes_too_much(const struct command_context *context, const struct
     /* Everything in a folder is as much as the folder. */
     if (word->globs && word_listed(path_name(word->text), "* ** .*"))
         whole.text = xasprintf("%.*s.", (int)(path_name(word->text) - word->text), word->text);
-    bool too_much = !resolve(&paths, context, place, &whole);
+    bool too_much = !resolve(&paths, context, place, &whole, USE_REMOVED);
 
     for (size_t i = 0; i < paths.len; i++)
         too_much |= is_precious(context, paths.at[i]);
@@ -260,6 +277,8 @@ static bool use_of(struct program program, size_t at, bool is_first, enum use *u
         *use = str_is(name, "cp") ? USE_SEARCHED : USE_READ;
     else if (word_listed(name, searchers))
         *use = is_first ? USE_READ : USE_SEARCHED;
+    else if (word_listed(name, "rm unlink"))
+        *use = USE_REMOVED;
     else if (word_listed(name, changers) || word_listed(name, "cd pushd"))
         *use = USE_NAMED;
     else
@@ -277,6 +296,8 @@ const char *paths_of_program(struct command_effects *out, const struct command_c
 
     if (str_is(name, "find"))
         return paths_of_find(out, context, place, program);
+    if (str_is(name, "cd") && program.count == 1)
+        add_use(out, context, place, &home, USE_NAMED);
     for (size_t at = 1; at < program.count && use_of(program, at, is_first, &use); at++) {
         const struct shell_word *word = &program.words[at];
 
@@ -298,7 +319,6 @@ const char *paths_of_program(struct command_effects *out, const struct command_c
 bool paths_follow(struct place *place, const struct command_context *context,
                   struct program program)
 {
-    static const struct shell_word home = {"~", "~"};
     const char *name = program_name(program);
     size_t at = program_next_operand(program, 0);
     const struct shell_word *target = at < program.count ? &program.words[at] : &home;
@@ -309,7 +329,8 @@ bool paths_follow(struct place *place, const struct command_context *context,
     bool goes_back = at == program.count && (program.count > 1 || !str_is(name, "cd"));
     bool sure = true;
 
-    if (goes_back || !resolve(&folders, context, place, target) || folders.len > MAX_FOLDERS)
+    if (goes_back || !resolve(&folders, context, place, target, USE_NAMED) ||
+        folders.len > MAX_FOLDERS)
         strv_release(&folders);
     for (size_t i = 0; i < folders.len; i++)
         sure &= folder_exists(folders.at[i]);
