@@ -25,6 +25,7 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcjson libcrypto libcurl libev
                   libevent_extra libgit2 libpcre2-8 libutf8proc sqlite3 yaml-0.1 zlib)
 
 include(cmake/embed.cmake)
+include(cmake/gather.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS upstream/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/upstream/main\\.c$")
@@ -33,6 +34,8 @@ target_include_directories(core PUBLIC upstream)
 target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
 embed_files(core builtin_prompts upstream/session/prompts)
 embed_files(core builtin_providers upstream/provider/builtin)
+gather(core upstream/api/routes api/route.h routes "struct api_route" "[]")
+gather(core upstream/cli/commands base/args.h command "struct command" "")
 
 if(EXISTS ${CMAKE_SOURCE_DIR}/upstream/main.c)
 add_executable(agent upstream/main.c)

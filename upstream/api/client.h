@@ -29,6 +29,7 @@ json *api_wait(struct api_client *client, struct error *err, json *body, const c
     PRINTF_LIKE(4, 5);
 
 /* Lends each event {id, type, properties} of the client's directory to `on_event`, starting with
- * server.connected. A remote client sends that again after it has lost and regained its stream. */
+ * server.connected. A remote client sends that again after it has lost and regained its stream.
+ * The callback may use api_call, but must not free the client. */
 void api_subscribe(struct api_client *client, void (*on_event)(void *arg, const json *event),
                    void *arg);

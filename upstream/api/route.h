@@ -45,6 +45,11 @@ void api_set_header(struct api_request *request, const char *name, const char *v
 NEVER_NULL const json *api_config(const struct api_request *request);
 int64_t api_query_int(const struct api_request *request, const char *name, int64_t otherwise);
 
+/* Calls `visit` for every route, the extensions' too. */
+void api_each_route(void (*visit)(void *arg, const struct api_route *route), void *arg);
+/* Stops every turn, waits for them to be recorded, and closes the store. Not from a callback. */
+void api_shutdown(void);
+
 /* For transports. Routes `target`, a path with its query, and takes `body`. `directory` applies
  * unless the query names one; NULL is the working directory. `answer` takes the reply's body, and
  * may be called before this returns. */

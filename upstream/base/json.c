@@ -346,3 +346,11 @@ void json_merge(json *into, const json *from)
             json_set(into, member->string, json_copy(member));
     }
 }
+
+void json_update(json *into, const json *from)
+{
+    if (json_kind(from) != JSON_OBJECT)
+        return;
+    JSON_EACH (member, from)
+        json_set(into, member->string, json_copy(unless_null(member)));
+}

@@ -101,3 +101,5 @@ NEVER_NULL json *json_ensure(json *object, const char *key);
 json *json_detach(json *container, json *member);
 /* Copies `from` over `into`: objects merge at every depth, all else is replaced. */
 void json_merge(json *into, const json *from);
+/* Copies the members of `from` over those of `into`, one level deep; null removes one. */
+void json_update(json *into, const json *from);
