@@ -16,6 +16,8 @@ Fixtures
     agent        an Agent on Chat Completions, in a git project with one commit
     each_agent   the same, once for each of the four protocols
     make_agent   make_agent(protocol="chat", model_id="fake", config={...}, git=True)
+    server       `serve` running for `agent`; it must stop cleanly after the test
+    serve        serve(agent, *flags, password=, env=), to configure the agent first
 
 An Agent (harness/agent.py)
     command(*words, code=0, input=, env=, cwd=)   -> Run: code, out, err, json. code=None takes any
@@ -27,6 +29,13 @@ An Agent (harness/agent.py)
     results(), sessions(), export(), parts(type)
     model.requests[n]                             path, headers, raw, body, system, tools, turns,
                                                   user_texts, calls, results (harness/request.py)
+
+A Server (harness/server.py)
+    get, post, put, patch, delete(path, body, status=, headers=, directory=, **query)   -> JSON
+    request(method, path, body, ...)              -> Reply: status, headers, raw, json
+    session(**fields), prompt(session, text, wait=True, **fields); url, password, agent, model
+    events(path="/event")                         -> next(type, where=), of(type), seen
+    in_background(server.prompt, session)         -> a Future, for a call that blocks
 
 harness/model.py lists what a step can be: text, calls, errors, stalls, usage, events by hand.
 `agent.model.pages` serves any other address that a test needs, such as a catalog.
@@ -42,7 +51,7 @@ import contextlib
 
 import pytest
 
-from harness import NAME, PROTOCOLS, Agent
+from harness import NAME, PROTOCOLS, Agent, Server
 
 
 def pytest_runtest_setup(item):
@@ -64,3 +73,15 @@ def agent(make_agent):
 @pytest.fixture(params=PROTOCOLS)
 def each_agent(make_agent, request):
     return make_agent(request.param)
+
+
+@pytest.fixture
+def serve(make_agent):
+    """Depends on make_agent so that servers stop before their agents are checked and removed."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(contextlib.closing(Server(*args, **options)))
+
+
+@pytest.fixture
+def server(serve, agent):
+    return serve(agent)
