@@ -56,6 +56,26 @@ void prompt_plan_set(struct prompt_plan *plan, const char *kind, const char *id,
                      const char *text);
 void prompt_plan_release(struct prompt_plan *plan);
 
+/* A tool result or a block of reasoning in the history, for the `prune` hook. */
+struct payload {
+    const char *tool;        /* NULL for reasoning */
+    size_t size;             /* in characters, as it was before any pruning */
+    size_t placeholder_size; /* of what would stand in for it */
+    size_t age;              /* in steps; 0 is the latest */
+    size_t turn_age;         /* in turns; 0 is the running one */
+    bool unseen;             /* the model has not been sent it yet, so it cannot be pruned */
+    bool required; /* it cannot be pruned: pinned, not to be had again, or the provider needs it */
+    /* The model is working with it: a subagent's report, the latest read of a file it is editing, or
+     * what it fetched again after that was pruned. This ends with the turn. */
+    bool in_use;
+
+    /* The hook may change the rest. Clearing `pruned` brings a result back; reasoning that was
+     * pruned is not listed again. */
+    bool pruned;
+    int64_t mark; /* the hook's own, stored for as long as the payload stays pruned */
+    bool doomed;  /* whole for now, but due to go in the next batch; guides the cache marks */
+};
+
 struct extension {
     int abi;          /* EXTENSION_ABI */
     const char *name; /* also its config section, and its key in session metadata */
@@ -77,6 +97,14 @@ struct extension {
      * the hooks leave. An error ends the turn before anything is sent. */
     int (*system_prompt)(const struct turn_context *context, struct prompt_plan *plan,
                          struct error *err);
+
+    /* Runs before every request, on the payloads from oldest to newest. Returns false to leave the
+     * decision to the next extension and, in the end, to the config's compaction.prune. */
+    bool (*prune)(const struct turn_context *context, struct payload *payloads, size_t count);
+
+    /* What a subagent's session gets under the extension's metadata key, given what its parent has
+     * there; NULL for nothing. It is asked again before each of the subagent's turns. */
+    json *(*inherit)(const json *section);
 };
 
 /* Runs the program. `extensions` is NULL-terminated, or NULL. */

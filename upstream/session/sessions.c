@@ -213,20 +213,37 @@ json *session_new_part(const json *message, json *fields)
     return part;
 }
 
+/* Passes on what a getter found, or `otherwise` if it found nothing. Takes all but `err`. */
+static json *found_or(json *found, struct error *why_not, json *otherwise, struct error *err)
+{
+    bool missing = !found && why_not->kind == ERROR_NOT_FOUND;
+
+    if (!found && !missing)
+        error_fill(err, why_not->kind, "%s", why_not->message);
+    error_release(why_not);
+    if (missing)
+        return otherwise;
+    json_free(otherwise);
+    return found;
+}
+
+json *session_value(const char *id, const char *name, json *otherwise, struct error *err)
+{
+    struct error why_not = {0};
+
+    return found_or(store_get_value(id, name, &why_not), &why_not, otherwise, err);
+}
+
 int session_note(const char *session_id, const char *part_id, json *fields, struct error *err)
 {
-    struct error missing = {0};
-    json *note = store_get_note(session_id, part_id, &missing);
-    int rc;
+    struct error why_not = {0};
+    json *note = found_or(store_get_note(session_id, part_id, &why_not), &why_not, json_object(), err);
+    int rc = -1;
 
-    if (note || missing.kind == ERROR_NOT_FOUND) {
-        note = note ? note : json_object();
+    if (note) {
         json_update(note, fields);
         rc = store_put_note(session_id, part_id, note, err);
-    } else {
-        rc = error_set(err, "%s", missing.message);
     }
-    error_release(&missing);
     json_free(note);
     json_free(fields);
     return rc;

@@ -19,6 +19,8 @@ json *session_fork(const struct instance *instance, const char *id, const char *
                    struct error *err);
 /* The infos of a session's children. */
 json *session_children(const char *id, struct error *err);
+/* One of a session's stored values or, if it has none, `otherwise`, which it takes. */
+json *session_value(const char *id, const char *name, json *otherwise, struct error *err);
 bool session_is_untitled(const json *info);
 
 /* Announces an event about a session to the listeners of its directory, adding its sessionID to

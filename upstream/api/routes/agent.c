@@ -1,0 +1,12 @@
+#include "api/route.h"
+#include "session/agent.h"
+
+static void list(struct api_request *request)
+{
+    api_reply(request, agents_list(request->instance, true));
+}
+
+const struct api_route routes_agent[] = {
+    {"GET", "/agent", list, "List agents, the default first"},
+    {0},
+};

@@ -1,0 +1,15 @@
+#include "api/route.h"
+#include "provider/providers.h"
+#include "session/instance.h"
+#include "session/runner.h"
+#include "session/title.h"
+#include "store/store.h"
+
+void api_shutdown(void)
+{
+    runners_stop();
+    titles_cancel();
+    providers_stop();
+    instance_forget(NULL);
+    store_close();
+}

@@ -1,0 +1,186 @@
+#include "base/console.h"
+#include "base/text.h"
+#include "cli/message.h"
+#include "cli/resume.h"
+#include "cli/unattended.h"
+
+static const struct flag flags[] = {
+    MODEL_FLAGS,
+    RESUME_FLAGS,
+    {"fork", 0, NULL, "Continue in a copy of that session"},
+    {"file", 'f', "PATH", "Attach a file or folder", FLAG_REPEATS},
+    {"command", 0, "NAME", "Run a command, with the message as its arguments"},
+    {"title", 0, "TEXT", "The title of a new session"},
+    {"format", 0, "FORMAT", "default, or json for one event a line"},
+    {"thinking", 0, NULL, "Show the model's reasoning"},
+    {"auto", 0, NULL, "Allow whatever would ask; denials still hold"},
+    {"yolo", 0, NULL, NULL, FLAG_HIDDEN},
+    {"dangerously-skip-permissions", 0, NULL, NULL, FLAG_HIDDEN},
+    {"max-cost", 0, "USD", "End the turn once it has cost this much"},
+    {"no-stdin", 0, NULL, "Do not read standard input"},
+    {"dir", 0, "PATH", "Work in that folder"},
+    {"attach", 0, "URL", "Use a running server"},
+    LOGIN_FLAGS,
+    {"port", 0, "N", NULL, FLAG_HIDDEN},
+    {"demo", 0, NULL, "Play a scripted model in a scratch project"},
+    {0},
+};
+
+struct run {
+    const struct args *args;
+    struct api_client *client;
+    char *text;
+    json *prompt, *session;
+    bool is_new;
+};
+
+static void connect_to(struct run *run, const char *directory)
+{
+    api_client_free(run->client);
+    run->client = api_client_local(directory);
+}
+
+static int check_flags(const json *given, struct error *err)
+{
+    const char *format = json_str_or(given, "format", "default");
+
+    if (!str_is(format, "default") && !str_is(format, "json"))
+        return error_set(err, "--format must be default or json, not \"%s\"", format);
+    return 0;
+}
+
+static int add_cap(json *prompt, const char *text, struct error *err)
+{
+    char *end;
+    double cap = text ? strtod(text + (*text == '$'), &end) : 0;
+
+    if (text && (*end || !(cap > 0 && cap < 1e9)))
+        return error_set(err, "--max-cost needs an amount in US dollars, such as 0.50, not \"%s\"", text);
+    if (text)
+        json_set_num(prompt, "maxCost", cap);
+    return 0;
+}
+
+static int enter_demo(struct run *run, struct error *err)
+{
+    json *demo = api_wait(run->client, err, json_object(), "POST /demo");
+
+    if (!demo)
+        return -1;
+    if (str_blank(run->text))
+        str_set(&run->text, json_str(demo, "prompt"));
+    console_note("Demo: a scripted model works in %s\n> %s", json_str(demo, "directory"), run->text);
+    json_set(run->prompt, "model", json_copy(json_get(demo, "model")));
+    connect_to(run, json_str(demo, "directory"));
+    json_free(demo);
+    return 0;
+}
+
+static int add_message(struct run *run, struct error *err)
+{
+    const json *given = run->args->flags;
+    json *parts = message_files(run->args, json_get(given, "attach") != NULL, err);
+
+    if (!parts)
+        return -1;
+    json_set(run->prompt, "parts", parts);
+    if (json_get(given, "command")) {
+        json_set_str(run->prompt, "command", json_str(given, "command"));
+        json_set_str(run->prompt, "arguments", run->text);
+        json_set_str(run->prompt, "model", json_str(given, "model"));
+    } else if (str_blank(run->text)) {
+        return error_set(err, "there is no message; give one as arguments or on standard input");
+    } else {
+        json_append(parts, json_build("{type:'text', text:s}", run->text));
+    }
+    return 0;
+}
+
+static int open_session(struct run *run, struct error *err)
+{
+    const json *given = run->args->flags;
+    json *metadata = resume_metadata(run->client, given, err);
+    json *found = metadata ? resume_find(run->client, given, err) : NULL;
+
+    run->is_new = json_kind(found) == JSON_NULL || json_get(given, "fork");
+    if (json_kind(found) != JSON_NULL) {
+        connect_to(run, json_str(found, "directory"));
+        run->session = resume_apply(run->client, given, found, metadata, err);
+    } else if (found) {
+        json *fields = json_build("{title:s, metadata:c}", str_blank(json_str(given, "title")) ? NULL : json_str(given, "title"),
+                                  json_first(metadata) ? metadata : NULL);
+
+        run->session = api_wait(run->client, err, fields, "POST /session");
+    }
+    json_free(found);
+    json_free(metadata);
+    return run->session ? 0 : -1;
+}
+
+static void show_warnings(struct api_client *client)
+{
+    json *warnings = api_wait(client, NULL, NULL, "GET /config/warnings");
+
+    JSON_EACH (warning, warnings)
+        console_warn("%s", json_str_or(warning, NULL, ""));
+    json_free(warnings);
+}
+
+static int prepare(struct run *run, struct error *err)
+{
+    const json *given = run->args->flags;
+
+    if (check_flags(given, err) < 0 || !(run->prompt = resume_choice(given, err)) ||
+        add_cap(run->prompt, json_str(given, "max-cost"), err) < 0 || !(run->text = message_text(run->args, err)))
+        return -1;
+    /* Per prompt, not per session, so that the session can be continued by someone who can answer. */
+    json_set(run->prompt, "tools", json_build("{question:false}"));
+    connect_to(run, json_str(given, "dir"));
+    if ((json_get(given, "demo") && enter_demo(run, err) < 0) || add_message(run, err) < 0)
+        return -1;
+    return open_session(run, err);
+}
+
+static int converse(struct run *run)
+{
+    const json *given = run->args->flags;
+    const char *id = json_str(run->session, "id");
+    struct unattended options = {
+        .as_json = json_is(given, "format", "json"),
+        .shows_thinking = json_get(given, "thinking"),
+        .allows_asks = json_get(given, "auto") || json_get(given, "yolo") || json_get(given, "dangerously-skip-permissions"),
+    };
+    bool started;
+
+    show_warnings(run->client);
+    int status = unattended_turn(run->client, id, json_get(given, "command") ? "command" : "message", run->prompt, &options, &started);
+
+    run->prompt = NULL;
+    /* An empty session would be the one that --continue finds. */
+    if (!started && run->is_new)
+        json_free(api_wait(run->client, NULL, NULL, "DELETE /session/%s", id));
+    return status;
+}
+
+static int run_main(const struct args *args)
+{
+    struct run run = {args};
+    struct error err = {0};
+    int status = prepare(&run, &err) < 0 ? console_fail(&err) : converse(&run);
+
+    api_client_free(run.client);
+    json_free(run.session);
+    json_free(run.prompt);
+    free(run.text);
+    return status;
+}
+
+const struct command command_run = {
+    .name = "run",
+    .usage = "[MESSAGE...]",
+    .summary = "Do one task and print the answer",
+    .flags = flags,
+    .run = run_main,
+    .max_words = -1,
+    .options = COMMAND_SESSION_FLAGS,
+};

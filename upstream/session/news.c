@@ -1,0 +1,77 @@
+#include "session/news.h"
+
+#include "base/codec.h"
+#include "base/text.h"
+#include "session/wording.h"
+
+/* {date, planning, instructions{path: digest}} */
+static json *state_of(const json *preamble, bool planning)
+{
+    json *state = json_build("{date:s, planning:b, instructions:{}}", json_str(preamble, "date"), planning);
+
+    JSON_EACH (file, json_get(preamble, "instructions")) {
+        char *digest = sha1_hex(slice_of(json_str(file, "text")));
+
+        json_set_str(json_get(state, "instructions"), json_str_or(file, "path", ""), digest);
+        free(digest);
+    }
+    return state;
+}
+
+/* Takes `text`. */
+static void remind(struct buf *out, char *text)
+{
+    wording_add_reminder(out, text);
+    free(text);
+}
+
+static void add_instruction_news(struct buf *out, const json *files, const json *old, const json *now)
+{
+    JSON_EACH (file, files) {
+        const char *path = json_str_or(file, "path", "");
+
+        if (!json_equal(json_get(old, path), json_get(now, path)))
+            remind(out, xasprintf("The instructions from %s now read:\n%s", path, json_str_or(file, "text", "")));
+    }
+    JSON_EACH (digest, old)
+        if (!json_get(now, json_key(digest)))
+            remind(out, xasprintf("The instructions from %s no longer apply.", json_key(digest)));
+}
+
+static json *compare(const struct context *context, const json *old)
+{
+    bool planning = str_is(context->agent->name, "plan");
+    json *now = state_of(context->present, planning);
+    struct buf text = {0};
+
+    if (!json_equal(json_get(old, "date"), json_get(now, "date")))
+        remind(&text, xasprintf("Today's date is now %s.", json_str(now, "date")));
+    add_instruction_news(&text, json_get(context->present, "instructions"), json_get(old, "instructions"),
+                         json_get(now, "instructions"));
+    if (planning != json_bool(old, "planning", false))
+        wording_add_reminder(&text, wording(planning ? "reminder/plan.md" : "reminder/build.md"));
+    json *note = json_build("{told:o, reminder:s}", now, text.data);
+
+    buf_release(&text);
+    return note;
+}
+
+json *news_note(const struct context *context)
+{
+    json *first = state_of(context->preamble ? context->preamble : context->present, false);
+    json *note = compare(context, context->history->told ? context->history->told : first);
+
+    json_free(first);
+    if (json_get(note, "reminder"))
+        return note;
+    json_free(note);
+    return NULL;
+}
+
+json *news_after_summary(const struct context *context)
+{
+    json *first = state_of(context->present, false), *note = compare(context, first);
+
+    json_free(first);
+    return note;
+}

@@ -1,0 +1,10 @@
+/* What has changed since the model was last told: the date, the mode, the instruction files. The
+ * system prompt stays as it was, and the news is appended to the next message. */
+#pragma once
+
+#include "session/context.h"
+
+/* {told, reminder} for the note of a new user message; NULL if there is no news. */
+json *news_note(const struct context *context);
+/* The same for a history that starts afresh from the present preamble. */
+NEVER_NULL json *news_after_summary(const struct context *context);

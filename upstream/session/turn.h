@@ -1,0 +1,59 @@
+/* A turn: one user message, and the steps that the model takes until it has answered.
+ *
+ * Whatever happens, a turn that started calls `done` once, from the loop, and leaves every step
+ * closed and every call with a result. */
+#pragma once
+
+#include "session/assemble.h"
+
+struct step;
+struct turn;
+struct undo;
+
+struct turn_events {
+    /* The user's message is stored. */
+    void (*admitted)(void *arg);
+    /* Whether a newer message waits, for which the turn should make way between two steps. */
+    bool (*preempted)(void *arg);
+    void (*status)(void *arg, json *status);
+    /* The turn is freed on return. */
+    void (*done)(void *arg, struct turn *turn);
+};
+
+struct turn {
+    struct context *context;
+    struct turn *parent; /* of a subagent's turn; it outlives this one */
+    json *prompt;
+    json *user;   /* the info of the message being answered; NULL until it is stored */
+    json *answer; /* the latest {info, parts} */
+    json *error;  /* what ended it, if anything did */
+    struct error refusal; /* why the prompt was not admitted */
+    struct step *step;
+    struct undo *undo;
+    int64_t steps;
+    double cost; /* its subagents' included */
+    uint64_t last_call;
+    int repeats; /* of that call, running */
+    int cuts;    /* replies in a row that hit the output limit */
+    int compactions; /* since the last step that went through */
+    int reminders;   /* to give structured output */
+    bool aborted, made_way, unfinished;
+    bool stale; /* the stored history was changed from outside */
+    bool summary_failed;
+    const struct turn_events *events;
+    void *arg;
+};
+
+/* Takes `prompt`, the body of a prompt request. Besides OpenCode's members it may hold `maxCost`,
+ * `shell` (a command to run in place of asking the model) and a `compaction` part. */
+NEVER_NULL struct turn *turn_start(const char *session_id, json *prompt, struct turn *parent,
+                                   const struct turn_events *events, void *arg);
+void turn_abort(struct turn *turn);
+
+/* OpenCode's {name, data{message}}. */
+NEVER_NULL json *turn_error(const char *name, const char *message);
+/* For admit.c: goes on from a stored user message, or ends a turn. */
+void turn_proceed(struct turn *turn, const json *message);
+void turn_finish(struct turn *turn);
+/* Loads the session and its history again. */
+int turn_reload(struct turn *turn, struct error *err);
