@@ -37,10 +37,10 @@ embed_files(core builtin_providers upstream/provider/builtin)
 gather(core upstream/api/routes api/route.h routes "struct api_route" "[]")
 gather(core upstream/cli/commands base/args.h command "struct command" "")
 
-if(EXISTS ${CMAKE_SOURCE_DIR}/upstream/main.c)
 add_executable(agent upstream/main.c)
 target_link_libraries(agent core)
-endif()
+file(GLOB project_sources upstream/project/*.c upstream/tool/grep.c)
+set_source_files_properties(${project_sources} PROPERTIES COMPILE_DEFINITIONS matcher_find=regex_matcher_find)
 
 if(WITH_OVERLAY AND EXISTS ${CMAKE_SOURCE_DIR}/overlay/main.c)
   file(GLOB overlay_sources CONFIGURE_DEPENDS overlay/*.c)
