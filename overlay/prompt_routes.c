@@ -1,9 +1,11 @@
 #include "prompt_routes.h"
 
+#include "api/extend.h"
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/text.h"
 #include "library.h"
+#include "overlay.h"
 #include "selection.h"
 
 enum { PREVIEW_CHARS = 200 };
@@ -108,4 +110,68 @@ void route_check_selection(struct api_request *request)
     struct error err = {0};
 
     api_conclude(request, selection_check(request->body, &err), &err);
+}
+
+/* `session` and `choice` are as for api_plan_prompts. A choice that cannot be used is still an
+ * answer, so that an indicator can show it beside the reason. */
+static json *effective(const struct api_request *request, const json *session, const json *choice)
+{
+    const json *metadata = json_get(json_get(choice, "metadata") ? choice : session, "metadata");
+    struct prompt_plan plan = {0};
+    struct error err = {0};
+    int rc = api_plan_prompts(request, session, choice, &plan, &err);
+    json *both = json_build("{error:s}", err.message);
+
+    for (enum prompt_kind kind = PROMPT_SYSTEM; kind <= PROMPT_TONE; kind++) {
+        const char *key = library_key(kind);
+        const char *chosen = json_str(json_get(metadata, OVERLAY_NAME), key);
+        json *entry = json_build("{id:s, manual:b}", chosen, chosen != NULL);
+
+        VEC_EACH (segment, plan.segments) {
+            if (rc < 0 || !str_is(segment->kind, key))
+                continue;
+            json_set_str(entry, "id", segment->id);
+            json_set_str(entry, "origin", segment->origin);
+            json_set_num(entry, "size", (double)slice_of(segment->text).len);
+        }
+        json_add(both, key, entry);
+    }
+    prompt_plan_release(&plan);
+    error_release(&err);
+    return both;
+}
+
+void route_draft_selection(struct api_request *request)
+{
+    api_reply(request, effective(request, NULL, request->body));
+}
+
+/* Takes `session`, or fails with `err` if that is NULL. */
+static void reply_effective(struct api_request *request, json *session, struct error *err)
+{
+    json *choice = json_build("{model:s, agent:s}", json_str(request->query, "model"),
+                              json_str(request->query, "agent"));
+    json *both = session ? effective(request, session, choice) : NULL;
+
+    json_free(choice);
+    json_free(session);
+    api_conclude(request, both, err);
+}
+
+void route_session_selection(struct api_request *request)
+{
+    struct error err = {0};
+
+    reply_effective(request, api_session(json_str(request->params, "sessionID"), &err), &err);
+}
+
+void route_select(struct api_request *request)
+{
+    const char *id = json_str(request->params, "sessionID");
+    struct error err = {0};
+    json *changes = selection_check(request->body, &err);
+    json *session = changes ? api_session_change(id, OVERLAY_NAME, changes, &err) : NULL;
+
+    json_free(changes);
+    reply_effective(request, session, &err);
 }

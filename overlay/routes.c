@@ -6,5 +6,11 @@ const struct api_route overlay_routes[] = {
     {"GET", "/opencodez/prompts/{kind}/{id}", route_read_prompt, "Read one prompt", ROUTE_GLOBAL},
     {"POST", "/opencodez/prompts/check", route_check_selection,
      "Check a System and Tone, or a template, and give the metadata for it", ROUTE_GLOBAL},
+    {"POST", "/opencodez/draft/prompts", route_draft_selection,
+     "The System and Tone that a new session would get"},
+    {"GET", "/opencodez/session/{sessionID}/prompts", route_session_selection,
+     "The System and Tone of a session's next request"},
+    {"PATCH", "/opencodez/session/{sessionID}/prompts", route_select,
+     "Choose a session's System and Tone, or apply a template"},
     {0},
 };

@@ -149,26 +149,6 @@ int selection_apply(const struct turn_context *context, struct prompt_plan *plan
     return 0;
 }
 
-json *selection_describe(const struct turn_context *context, const struct prompt_plan *plan)
-{
-    json *both = json_object();
-
-    for (enum prompt_kind kind = PROMPT_SYSTEM; kind <= PROMPT_TONE; kind++) {
-        struct choice choice = choose(context, plan, kind);
-        struct prompt prompt = {.origin = "agent"};
-        struct error err = {0};
-
-        if (!str_is(choice.source, "agent"))
-            read_choice(&prompt, kind, choice.id, &err);
-        json_add(both, library_key(kind),
-                 json_build("{id:s, source:s, origin:s, path:s, error:s}", choice.id, choice.source,
-                            prompt.origin, prompt.path, err.message));
-        prompt_release(&prompt);
-        error_release(&err);
-    }
-    return both;
-}
-
 static int check_member(json *changes, const json *member, struct error *err)
 {
     const char *key = json_key(member), *name = json_str(member, NULL);

@@ -14,7 +14,3 @@ json *selection_check(const json *wish, struct error *err);
 /* The extension's system_prompt hook. */
 int selection_apply(const struct turn_context *context, struct prompt_plan *plan,
                     struct error *err);
-/* What selection_apply would make of `plan`: {system, tone}, each {id, source, origin?, path?,
- * error?}. The source is "session", "agent", "config" or "default". */
-NEVER_NULL json *selection_describe(const struct turn_context *context,
-                                    const struct prompt_plan *plan);

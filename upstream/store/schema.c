@@ -11,6 +11,7 @@
 
 #include "base/codec.h"
 #include "base/identity.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/store.h"
@@ -56,6 +57,7 @@ static const char *const migrations[] = {
 
 static struct db *db;
 static int claims = -1;
+static struct map own_claims;
 
 static char *database_path(void)
 {
@@ -87,6 +89,7 @@ void store_close(void)
     if (claims >= 0)
         close(claims);
     claims = -1;
+    map_release(&own_claims, NULL);
 }
 
 int store_begin(struct error *err)
@@ -115,34 +118,38 @@ int store_expect_change(int changed, const char *what, const char *id, struct er
 }
 
 /* A claim is a lock on one byte, chosen by the id, of a file that stays empty. */
-static int lock_claim(const char *id, short type)
+static struct flock claim_range(const char *id, short type)
 {
-    struct flock range = {.l_type = type,
+    return (struct flock){.l_type = type,
                           .l_whence = SEEK_SET,
                           .l_start = (off_t)(hash_bytes(slice_of(id)) >> 2),
                           .l_len = 1};
+}
 
-    return fcntl(claims, F_SETLK, &range);
+/* A store in memory has no such file, and needs none. */
+static int open_claims(struct error *err)
+{
+    if (!store_db(err))
+        return -1;
+    if (claims >= 0 || str_is(db_path(db), ":memory:"))
+        return 0;
+    char *path = xasprintf("%s.claims", db_path(db));
+    claims = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int rc = claims < 0 ? error_errno(err, "cannot open %s", path) : 0;
+    free(path);
+    return rc;
 }
 
 int store_claim_session(const char *id, struct error *err)
 {
-    if (!store_db(err))
-        return -1;
-    if (str_is(db_path(db), ":memory:"))
-        return 0;
-    if (claims < 0) {
-        char *path = xasprintf("%s.claims", db_path(db));
+    struct flock range = claim_range(id, F_WRLCK);
 
-        claims = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-        if (claims < 0)
-            error_fill_errno(err, "cannot open %s", path);
-        free(path);
-        if (claims < 0)
-            return -1;
-    }
-    if (lock_claim(id, F_WRLCK) == 0)
+    if (open_claims(err) < 0)
+        return -1;
+    if (claims < 0 || fcntl(claims, F_SETLK, &range) == 0) {
+        map_put(&own_claims, id, &own_claims);
         return 0;
+    }
     if (errno == EAGAIN || errno == EACCES)
         return error_set_kind(err, ERROR_BUSY, "session %s is running in another process", id);
     return error_errno(err, "cannot claim session %s", id);
@@ -150,6 +157,17 @@ int store_claim_session(const char *id, struct error *err)
 
 void store_release_session(const char *id)
 {
-    if (claims >= 0)
-        lock_claim(id, F_UNLCK);
+    struct flock range = claim_range(id, F_UNLCK);
+
+    if (map_remove(&own_claims, id) && claims >= 0)
+        fcntl(claims, F_SETLK, &range);
+}
+
+bool store_session_is_claimed(const char *id)
+{
+    struct flock range = claim_range(id, F_WRLCK);
+
+    return map_get(&own_claims, id) ||
+           (open_claims(NULL) == 0 && claims >= 0 && fcntl(claims, F_GETLK, &range) == 0 &&
+            range.l_type != F_UNLCK);
 }

@@ -38,6 +38,8 @@ int store_list_sessions(struct buf *out, const struct session_query *query, stru
  * with this process, however that ends. */
 int store_claim_session(const char *id, struct error *err);
 void store_release_session(const char *id);
+/* Whether this process or another has claimed the session. */
+bool store_session_is_claimed(const char *id);
 
 int store_put_message(const json *info, struct error *err);
 int store_put_part(const json *part, struct error *err);
