@@ -277,11 +277,22 @@ static const json *entry_named(const json *models, const char *id)
     return entry;
 }
 
+static json *listed_models(struct lookup *lookup, const struct provider *provider, const char *only)
+{
+    json *models = catalog_models(lookup->catalog, provider->id, only);
+
+    /* The user's address holds for every model, also one that the catalog puts elsewhere. */
+    JSON_EACH (entry, provider->own_address ? models : NULL)
+        if (json_at(entry, "provider.api"))
+            json_set(json_get(entry, "provider"), "api", NULL);
+    return models;
+}
+
 /* The entries from below the config. */
 static json *known_models(struct lookup *lookup, const struct provider *provider, const char *only)
 {
     if (provider->in_catalog)
-        return catalog_models(lookup->catalog, provider->id, only);
+        return listed_models(lookup, provider, only);
 
     const json *all =
         provider->builtin_models ? provider->builtin_models : discovered_models(provider);

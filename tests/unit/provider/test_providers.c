@@ -176,6 +176,8 @@ TEST(the_catalog_can_move_a_model_and_fill_in_its_address)
     assert_int_equal(find("{}", "hub/c")->protocol, PROTOCOL_ANTHROPIC);
     assert_string_equal(found->base_url, "https://hub.test/a");
     assert_int_equal(find("{}", "hub/d")->protocol, PROTOCOL_RESPONSES);
+    assert_string_equal(find("{'provider':{'hub':{'api':'https://own.test'}}}", "hub/c")->base_url,
+                        "https://own.test");
     /* A general-purpose token chooses no default. */
     assert_null(find("{}", NULL));
 }
