@@ -93,7 +93,6 @@ struct model *entry_model(const char *provider_id, const json *spec, const json 
     struct model *model = xcalloc(1, sizeof(*model));
     const char *id = json_key(entry), *api_id = json_str_or(entry, "id", id);
     const char *shape = json_str(entry, "provider.shape");
-    bool known_to_reason = variants_expected(api_id);
 
     model->provider_id = xstrdup(provider_id);
     model->id = xstrdup(id);
@@ -104,11 +103,14 @@ struct model *entry_model(const char *provider_id, const json *spec, const json 
     model->protocol = package_named(model->npm).protocol;
     if (shape && model->protocol != PROTOCOL_ANTHROPIC && model->protocol != PROTOCOL_GEMINI)
         model->protocol = str_is(shape, "responses") ? PROTOCOL_RESPONSES : PROTOCOL_CHAT;
+    model->base_url = xstrdup(entry_address(spec, entry));
     take_options(model, spec, entry);
     model->cost = json_copy(json_get(entry, "cost"));
     model->context_limit = MAX_OF(0, json_int(entry, "limit.context", 0));
     model->input_limit = MAX_OF(0, json_int(entry, "limit.input", 0));
     model->output_limit = MAX_OF(0, json_int(entry, "limit.output", 0));
+
+    bool known_to_reason = variants_expected(model);
     model->reasons = json_bool(entry, "reasoning",
                                known_to_reason || json_first(json_get(entry, "reasoning_options")));
     model->sees_images = sees_images(entry, api_id);

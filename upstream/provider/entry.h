@@ -6,7 +6,7 @@
 
 /* Entries are the members of a provider's "models"; `spec` is that provider. */
 
-/* The model with all but its address and key. */
+/* The model without its key, and with its address as entry_address gives it. */
 NEVER_NULL struct model *entry_model(const char *provider_id, const json *spec, const json *entry);
 /* The address as written, with any ${VARIABLE}; NULL if there is none that we can speak to. */
 const char *entry_address(const json *spec, const json *entry);

@@ -427,6 +427,7 @@ struct model *provider_model(const struct provider *provider, const json *entry,
         return NULL;
     struct model *model = entry_model(provider->id, provider->spec, entry);
 
+    free(model->base_url);
     model->base_url = address;
     model->key = xstrdup(provider->key);
     model->is_local = provider->is_local_kind || http_is_loopback(address);

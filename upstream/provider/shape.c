@@ -109,7 +109,7 @@ static json *shape_capabilities(const struct model *model, const json *entry)
 static json *shape_model(const char *id, const json *spec, const json *entry)
 {
     struct model *model = entry_model(id, spec, entry);
-    char *address = shape_address(entry_address(spec, entry));
+    char *address = shape_address(model->base_url);
     json *shown = json_build(
         "{id:s, providerID:s, name:s, family:s, api:{id:s, url:s, npm:s}, status:s, headers:{}, "
         "options:o, cost:o, limit:{context:I, input:o, output:I}, capabilities:o, "

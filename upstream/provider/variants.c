@@ -1,65 +1,40 @@
 #include "provider/variants.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
+#include "provider/quirks.h"
 
 enum { BUDGET_HIGH = 16000, BUDGET_MIN = 1024 };
 
-/* 407 for "claude-opus-4-7" and "claude-4.7-opus"; 0 without the brand; 999 for an alias such as
- * "latest". Dates and sizes are not taken for numbers. */
-static int version_of(const char *id, const char *brand)
-{
-    const char *at = strcasestr(id, brand);
-    char *end;
-
-    if (!at)
-        return 0;
-    at += strcspn(at, "0123456789");
-    if (!*at)
-        return 999;
-    long major = strtol(at, &end, 10);
-    if (major > 9)
-        return 0;
-    bool has_minor = (*end == '.' || *end == '-') && isdigit((unsigned char)end[1]) &&
-                     !isalnum((unsigned char)end[2]);
-    return (int)major * 100 + (has_minor ? end[1] - '0' : 0);
-}
-
 /* The levels that the model's maker documents: "" for a token budget, NULL if it is not known. */
-static const char *levels_by_id(const char *id)
+static const char *levels_by_id(const struct model *model)
 {
-    int claude = version_of(id, "claude"), gemini = version_of(id, "gemini");
-    int gpt = str_holds(id, "-chat") ? 0 : version_of(id, "gpt-");
+    struct quirks quirks = quirks_of(model);
+    int gpt = quirks.openai_reasoning ? quirks.gpt : 0;
 
-    if (claude >= 407)
+    if (quirks.claude >= 407 || gpt >= 506)
         return "low medium high xhigh max";
-    if (claude == 406)
+    if (quirks.claude == 406)
         return "low medium high max";
-    if (claude >= 307 || gemini == 205)
+    if (quirks.claude >= 307 || quirks.gemini == 205)
         return "";
-    if (gpt >= 506 && gpt != 999)
-        return "low medium high xhigh max";
-    if (gpt >= 502 && gpt != 999)
+    if (gpt >= 502)
         return "none low medium high xhigh";
-    if (gemini >= 300 || (gpt >= 500 && gpt != 999) || str_starts(id, "o3") || str_starts(id, "o4"))
-        return "low medium high";
-    return NULL;
+    return quirks.gemini >= 300 || quirks.openai_reasoning ? "low medium high" : NULL;
 }
 
-bool variants_expected(const char *api_id)
+bool variants_expected(const struct model *model)
 {
-    return levels_by_id(api_id) != NULL;
+    return levels_by_id(model) != NULL;
 }
 
 static bool is_openrouter(const struct model *model)
 {
-    return str_is(model->npm, "@openrouter/ai-sdk-provider");
+    return quirks_of(model).server == SERVER_OPENROUTER;
 }
 
 static json *anthropic_effort(const struct model *model, const char *level)
 {
-    int version = version_of(model->api_id, "claude");
+    int version = quirks_of(model).claude;
 
     if (str_is(level, "none"))
         return json_build("{thinking:{type:'disabled'}}");
@@ -128,7 +103,7 @@ static void add_declared(json *variants, const struct model *model, const json *
 
 static void add_guessed(json *variants, const struct model *model)
 {
-    const char *levels = levels_by_id(model->api_id);
+    const char *levels = levels_by_id(model);
     struct slice rest, word;
 
     if (!levels)
