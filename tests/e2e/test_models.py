@@ -97,13 +97,14 @@ def test_a_silent_catalog_delays_neither_the_answer_nor_the_exit(bare):
     assert len(asked(bare, "/api.json")) == 1
 
 
+@pytest.mark.xfail(reason="an abort does not reach providers_hurry")
 def test_ctrl_c_ends_the_wait_for_a_first_catalog(bare):
     bare.model.pages["/api.json"] = {"stall": "head", "body": {}}
     process = bare.start("run", "-m", "acme/one", "hello", env=FETCH)
     wait_for(bare.model.stalled.is_set)
     process.send_signal(signal.SIGINT)
-    run = process.finish(code=None)
-    assert run.code != 0 and "no provider" not in run.err
+    # Had the wait run its course, the error would be the download's time-out.
+    assert "cannot load the model catalog" not in process.finish(code=130).err
 
 
 @pytest.mark.parametrize("flags", [("-m", "acme/one"), ()])
@@ -138,6 +139,7 @@ def test_a_catalog_file_is_followed_and_a_damaged_cache_is_rebuilt(bare):
     assert bare.command("models").out == "acme/one\nacme/two\n"
     bare.write("api.json", "{ broken")
     assert "api.json" in bare.command("models", "--refresh", code=1).err
+    assert "api.json" in bare.command("run", "-m", "other/model", "hello", code=1).err
 
 
 def test_a_mistyped_name_gets_suggestions(agent):

@@ -23,10 +23,11 @@ struct job {
     size_t step;
     int waits;
     bool running, wanted_catalog;
-    void (*done)(void *arg);
+    void (*done)(void *arg); /* NULL once it has been hurried */
     void *arg;
 };
 
+static VEC(struct job *) jobs;
 static bool stopping;
 
 static void advance(struct job *job);
@@ -41,7 +42,7 @@ static void resume(void *arg)
 
 static void on_refreshed(void *arg, const char *failure)
 {
-    (void)failure; /* it has been logged, and what is built in still works */
+    (void)failure; /* refresh_failure keeps it for whoever misses the catalog */
     resume(arg);
 }
 
@@ -166,7 +167,7 @@ static void advance(struct job *job)
     struct lookup lookup = {0};
 
     job->running = true;
-    while (!job->waits && !stopping && job->step < ARRAY_LEN(steps)) {
+    while (!job->waits && job->done && !stopping && job->step < ARRAY_LEN(steps)) {
         lookup.config = job->config;
         steps[job->step++](job, &lookup);
     }
@@ -178,7 +179,10 @@ static void advance(struct job *job)
             job->config = job->config_copy = json_copy(job->config);
         return;
     }
-    if (!stopping)
+    for (size_t i = 0; i < jobs.len; i++)
+        if (jobs.at[i] == job)
+            VEC_REMOVE(jobs, i);
+    if (job->done && !stopping)
         job->done(job->arg);
     json_free(job->config_copy);
     free(job->provider_id);
@@ -192,7 +196,17 @@ void providers_prepare(const json *config, const char *name, void (*done)(void *
 
     *job = (struct job){.config = config, .done = done, .arg = arg};
     set_name(job, name ? name : json_str(config, "model"));
+    *VEC_PUSH(jobs) = job;
     advance(job);
+}
+
+void providers_hurry(const void *arg)
+{
+    VEC_EACH (job, jobs)
+        if ((*job)->arg == arg && (*job)->done) {
+            loop_defer((*job)->done, (*job)->arg);
+            (*job)->done = NULL;
+        }
 }
 
 void providers_prepare_list(const json *config, const char *provider_id, void (*done)(void *arg),

@@ -6,6 +6,7 @@
 #include "provider/discovery.h"
 #include "provider/entry.h"
 #include "provider/lookup.h"
+#include "provider/refresh.h"
 #include "provider/shape.h"
 
 enum { NEAR_NAMES = 4 };
@@ -36,7 +37,10 @@ static void refuse_provider(struct lookup *lookup, const char *id, struct error 
     lookup_all_ids(&ids, lookup);
     char *hint = suggest(id, &ids);
 
-    if (lookup->catalog)
+    if (refresh_failure())
+        error_fill(err, ERROR_NOT_FOUND, "there is no provider \"%s\" (%s).%s", id,
+                   refresh_failure(), hint);
+    else if (lookup->catalog)
         error_fill(err, ERROR_NOT_FOUND,
                    "there is no provider \"%s\".%s `%s models` lists the models.", id, hint,
                    identity()->name);

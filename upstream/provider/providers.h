@@ -10,6 +10,10 @@
  * few seconds; with nothing to wait for, before this returns. */
 void providers_prepare(const json *config, const char *name, void (*done)(void *arg), void *arg);
 
+/* Stops the wait of the providers_prepare that was given `arg`: its `done` comes at the loop's next
+ * turn. Harmless if there is none. */
+void providers_hurry(const void *arg);
+
 /* As providers_prepare, for a list of models: of one provider, or with NULL of all. It asks every
  * local server, and never waits for a download. */
 void providers_prepare_list(const json *config, const char *provider_id, void (*done)(void *arg),

@@ -36,6 +36,7 @@ struct refresh {
 };
 
 static VEC(struct refresh *) downloads;
+static char *latest_failure;
 
 static const char *source_file(void)
 {
@@ -201,6 +202,7 @@ static void conclude(void *arg)
         error_fill_prefix(&refresh->err, "cannot load the model catalog from %s", refresh->source);
         log_line(LOG_WARN, "%s", refresh->err.message);
     }
+    str_set(&latest_failure, refresh->err.message);
     buf_release(&refresh->text);
     refresh->done(refresh->arg, refresh->err.message);
     error_release(&refresh->err);
@@ -248,6 +250,11 @@ void refresh_now(int timeout_ms, void (*done)(void *arg, const char *failure), v
 
     refresh->http = http_fetch(&spec, CATALOG_MAX_BYTES, on_download, refresh);
     *VEC_PUSH(downloads) = refresh;
+}
+
+const char *refresh_failure(void)
+{
+    return latest_failure;
 }
 
 void refresh_stop(void)

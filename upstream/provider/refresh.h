@@ -17,5 +17,7 @@ void refresh_in_background(struct catalog *catalog);
 
 /* Reads the source in this process. `done` comes once, later; `failure` is NULL on success. */
 void refresh_now(int timeout_ms, void (*done)(void *arg, const char *failure), void *arg);
+/* Why the latest refresh_now failed, or NULL. */
+const char *refresh_failure(void);
 /* Ends the downloads under way, as failures. */
 void refresh_stop(void);

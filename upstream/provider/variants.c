@@ -88,6 +88,16 @@ static const json *option_of_type(const json *options, const char *type)
     return NULL;
 }
 
+static void add_levels(json *variants, const struct model *model, const char *levels)
+{
+    for (struct slice rest = slice_of(levels), word; slice_split(&rest, ' ', &word);) {
+        char *level = slice_dup(word);
+
+        json_add(variants, level, effort_options(model, level));
+        free(level);
+    }
+}
+
 static void add_declared(json *variants, const struct model *model, const json *options)
 {
     const json *budget = option_of_type(options, "budget_tokens");
@@ -99,23 +109,24 @@ static void add_declared(json *variants, const struct model *model, const json *
     }
     if (budget && !json_first(variants))
         add_budgets(variants, model, json_int(budget, "max", INT32_MAX));
+    if (json_first(variants) || !option_of_type(options, "toggle"))
+        return;
+    /* These two turn a level into the switch that such a model has. */
+    if (is_openrouter(model))
+        add_levels(variants, model, "low medium high");
+    else if (model->protocol == PROTOCOL_GEMINI)
+        add_levels(variants, model, "minimal high");
 }
 
 static void add_guessed(json *variants, const struct model *model)
 {
     const char *levels = levels_by_id(model);
-    struct slice rest, word;
 
     if (!levels)
         levels = model->protocol == PROTOCOL_ANTHROPIC ? "" : "low medium high";
     if (!*levels)
         add_budgets(variants, model, str_holds(model->api_id, "flash") ? 24576 : INT32_MAX);
-    for (rest = slice_of(levels); slice_split(&rest, ' ', &word);) {
-        char *level = slice_dup(word);
-
-        json_add(variants, level, effort_options(model, level));
-        free(level);
-    }
+    add_levels(variants, model, levels);
 }
 
 json *variants_build(const struct model *model, const json *entry)

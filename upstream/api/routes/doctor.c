@@ -103,7 +103,9 @@ static void check_catalog(struct visit *visit)
     char *path = refresh_catalog_path();
     struct stat info;
 
-    if (stat(path, &info) == 0)
+    if (refresh_failure())
+        note(visit, "catalog", "warning", "%s", refresh_failure());
+    else if (stat(path, &info) == 0)
         note(visit, "catalog", "ok", "loaded %ld hours ago",
              (long)(time(NULL) - info.st_mtime) / 3600);
     else
@@ -162,6 +164,7 @@ static void check_model(void *arg)
     struct model *model =
         providers_find(api_config(visit->request), json_str(visit->request->query, "model"), &err);
 
+    check_catalog(visit);
     if (!model) {
         note_failure(visit, "model", &err);
         conclude(visit);
@@ -188,7 +191,6 @@ static void examine(struct api_request *request)
     check_config(visit);
     check_store(visit);
     check_credentials(visit);
-    check_catalog(visit);
     check_program(visit, "git", "git", "warning");
     check_program(visit, "shell",
                   json_str_or(request->instance ? api_config(request) : NULL, "shell", "sh"),
