@@ -106,7 +106,7 @@ static void warn_if_slip(struct checker *checker, const struct config_key *keys,
 {
     struct slice word = slice_of(name);
 
-    if (word.len < 4 || word.len > 32 || strchr(name, '*') || str_starts(name, "server"))
+    if (word.len < 4 || word.len > 32 || strchr(name, '*'))
         return;
     for (; keys->name; keys++) {
         if (text_distance(word, slice_of(keys->name)) <= 2) {
@@ -122,7 +122,8 @@ static int check_member(struct checker *checker, json *object, json *member,
     const char *name = json_key(member);
     const struct config_key *row = find_row(keys, name);
 
-    if (!row && (row = find_row(keys, "*")))
+    /* A wildcard for objects stands for things that people name themselves. */
+    if (!row && (row = find_row(keys, "*")) && row->kinds != JSON_OBJECT)
         warn_if_slip(checker, keys, name);
     if (row)
         return check_value(checker, member, row);

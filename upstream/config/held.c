@@ -18,6 +18,7 @@ enum verdict {
     FREE_WITH_VARIABLES, /* only the user and their own provider see the value */
     HOLD,
     MEMBERS, /* an object's members are judged one by one; anything else is free only if false */
+    MODEL_MEMBERS, /* as MEMBERS, but a model without a price would slip past "max_cost" */
     IF_UNSET,
     IF_LOWER,
     IF_FALSE,
@@ -59,7 +60,8 @@ static const struct row rows[] = {
     {"attachment", FREE},
     {"autoupdate", IF_FALSE},
     {"command", MEMBERS},
-    {"command.*", IF_INERT_COMMAND, "runs a program or attaches a file from outside the project"},
+    {"command.*", IF_INERT_COMMAND,
+     "runs a program, attaches an outside file or picks its own agent"},
     {"compaction", FREE},
     {"default_agent", IF_NO_AGENT_RULES, loosens},
     {"disabled_providers", IF_UNSET, redirects},
@@ -84,7 +86,7 @@ static const struct row rows[] = {
     {"provider.*.blacklist", IF_UNSET},
     {"provider.*.whitelist", IF_UNSET},
     {"provider.*.models", MEMBERS},
-    {"provider.*.models.*", MEMBERS},
+    {"provider.*.models.*", MODEL_MEMBERS},
     {"provider.*.models.*.cost", HOLD, spends},
     {"provider.*.models.*.headers", HOLD},
     {"provider.*.models.*.id", HOLD},
@@ -298,6 +300,7 @@ static bool passes(const struct splitter *splitter, enum verdict verdict, const 
         return true;
     case HOLD:
     case LOCAL_PATHS:
+    case MODEL_MEMBERS:
         return false;
     case IF_UNSET:
         return !users;
@@ -317,7 +320,8 @@ static bool passes(const struct splitter *splitter, enum verdict verdict, const 
     case IF_SWITCHED_OFF:
         return json_count(value) == 1 && !json_bool(value, "enabled", true);
     case IF_INERT_COMMAND:
-        return command_is_inert(splitter, value);
+        return command_is_inert(splitter, value) &&
+               !(json_get(value, "agent") && user_restricts_agents(user));
     case IF_TIGHTER:
         return !splitter->holding->rules_loosen;
     }
@@ -420,6 +424,10 @@ static json *split(struct splitter *splitter, const json *value, const json *use
 {
     struct row row = find_row(splitter);
 
+    if (row.verdict == MODEL_MEMBERS)
+        row = !users && json_get(splitter->holding->user, "max_cost")
+                  ? (struct row){.verdict = HOLD, .reason = spends}
+                  : (struct row){.verdict = MEMBERS};
     reason = row.reason ? row.reason : reason;
     if (row.verdict == MEMBERS && json_kind(value) == JSON_OBJECT)
         return split_members(splitter, value, users, reason);

@@ -59,6 +59,7 @@ static void drop_unsupported(struct layers *layers, json *tree, const char *sour
         bool wanted;
     } features[] = {
         {"plugin", json_count(json_get(tree, "plugin")) > 0},
+        {"plugins", json_count(json_get(tree, "plugins")) > 0},
         {"share", !str_is(json_str_or(tree, "share", "disabled"), "disabled")},
         {"autoshare", json_bool(tree, "autoshare", false)},
         {"enterprise", json_count(json_get(tree, "enterprise")) > 0},

@@ -48,6 +48,11 @@ static const char *timeout(const json *value)
     return json_bool(value, NULL, true) && from_one(value) ? "must be milliseconds or false" : NULL;
 }
 
+static const char *mcp_timeout(const json *value)
+{
+    return json_kind(value) == JSON_OBJECT ? NULL : from_one(value);
+}
+
 static const char *action(const json *value)
 {
     return ONE_OF(value, "allow", "ask", "deny") ? NULL : "must be \"allow\", \"ask\" or \"deny\"";
@@ -76,6 +81,23 @@ static const char *autoupdate(const json *value)
     return ONE_OF(value, "notify") ? NULL : "must be true, false or \"notify\"";
 }
 
+static const char *names_model(const json *value)
+{
+    bool whole =
+        json_str(value, NULL) || (json_get(value, "providerID") && json_get(value, "model"));
+
+    return whole ? NULL : "must be \"provider/model\"";
+}
+
+/* Ignoring them like an unknown key would drop rules. */
+static const char *version_2_rules(const json *value)
+{
+    (void)value;
+    return "is not supported; write the rules under \"permission\"";
+}
+
+static const struct config_key model_name[] = {
+    {"model", JSON_STRING}, {"providerID", JSON_STRING}, {"variant", JSON_STRING}, {0}};
 static const struct config_key strings[] = {{"*", JSON_STRING}, {0}};
 static const struct config_key switches[] = {{"*", JSON_BOOL}, {0}};
 static const struct config_key patterns[] = {{"*", JSON_STRING, NULL, action}, {0}};
@@ -99,15 +121,19 @@ const struct config_key schema_agent[] = {
     {"color", JSON_STRING},
     {"description", JSON_STRING},
     {"disable", JSON_BOOL},
+    {"disabled", JSON_BOOL},
     {"hidden", JSON_BOOL},
     {"maxSteps", JSON_NUMBER, NULL, from_one},
     {"mode", JSON_STRING, NULL, agent_mode},
-    {"model", JSON_STRING},
+    {"model", JSON_STRING | JSON_OBJECT, model_name, names_model},
     {"name", JSON_STRING},
     {"options", JSON_OBJECT},
     {"permission", JSON_STRING | JSON_OBJECT, permission, action},
+    {"permissions", ANY_KIND, NULL, version_2_rules},
     {"prompt", JSON_STRING},
+    {"request", JSON_OBJECT, KEYS({"body", JSON_OBJECT})},
     {"steps", JSON_NUMBER, NULL, from_one},
+    {"system", JSON_STRING},
     {"temperature", JSON_NUMBER},
     {"tools", JSON_OBJECT, switches},
     {"top_k", JSON_NUMBER},
@@ -118,10 +144,14 @@ const struct config_key schema_agent[] = {
 };
 
 const struct config_key schema_command[] = {
-    {"agent", JSON_STRING},   {"description", JSON_STRING},
-    {"model", JSON_STRING},   {"name", JSON_STRING},
-    {"subtask", JSON_BOOL},   {"template", JSON_STRING},
-    {"variant", JSON_STRING}, {0},
+    {"agent", JSON_STRING},
+    {"description", JSON_STRING},
+    {"model", JSON_STRING | JSON_OBJECT, model_name, names_model},
+    {"name", JSON_STRING},
+    {"subtask", JSON_BOOL},
+    {"template", JSON_STRING},
+    {"variant", JSON_STRING},
+    {0},
 };
 
 #define PRICES                                                                                     \
@@ -184,16 +214,35 @@ static const struct config_key provider[] = {
     {0},
 };
 
+static const struct config_key mcp_timeouts[] = {
+    {"catalog", JSON_NUMBER, NULL, from_one},
+    {"execution", JSON_NUMBER, NULL, from_one},
+    {"startup", JSON_NUMBER, NULL, from_one},
+    {0},
+};
+
+static const struct config_key mcp_oauth[] = {
+    {"callbackPort", JSON_NUMBER, NULL, port},
+    {"callback_port", JSON_NUMBER, NULL, port},
+    {"clientId", JSON_STRING},
+    {"client_id", JSON_STRING},
+    {"clientSecret", JSON_STRING},
+    {"client_secret", JSON_STRING},
+    {"redirectUri", JSON_STRING},
+    {"redirect_uri", JSON_STRING},
+    {"scope", JSON_STRING},
+    {0},
+};
+
 static const struct config_key mcp_server[] = {
     {"command", JSON_ARRAY, strings},
     {"cwd", JSON_STRING},
+    {"disabled", JSON_BOOL},
     {"enabled", JSON_BOOL},
     {"environment", JSON_OBJECT, strings},
     {"headers", JSON_OBJECT, strings},
-    {"oauth", JSON_BOOL | JSON_OBJECT,
-     KEYS({"callbackPort", JSON_NUMBER, NULL, port}, {"clientId", JSON_STRING},
-          {"clientSecret", JSON_STRING}, {"redirectUri", JSON_STRING}, {"scope", JSON_STRING})},
-    {"timeout", JSON_NUMBER, NULL, from_one},
+    {"oauth", JSON_BOOL | JSON_OBJECT, mcp_oauth},
+    {"timeout", JSON_NUMBER | JSON_OBJECT, mcp_timeouts, mcp_timeout},
     {"type", JSON_STRING, NULL, mcp_type},
     {"url", JSON_STRING},
     {0},
@@ -247,6 +296,7 @@ static const struct config_key experimental[] = {
     {"policies", JSON_ARRAY,
      MAP_OF(KEYS({"action", JSON_STRING}, {"effect", JSON_STRING}, {"resource", JSON_STRING}))},
     {"primary_tools", JSON_ARRAY, strings},
+    {"subagent_depth", JSON_NUMBER, NULL, from_zero},
     {0},
 };
 
@@ -284,12 +334,15 @@ const struct config_key schema_config[] = {
     {"max_cost", JSON_NUMBER, NULL, positive},
     {"max_steps", JSON_NUMBER, NULL, from_one},
     {"mcp", JSON_OBJECT,
-     KEYS({"servers", JSON_OBJECT, MAP_OF(mcp_server)}, {"*", JSON_OBJECT, mcp_server})},
+     KEYS({"servers", JSON_OBJECT, MAP_OF(mcp_server)}, {"timeout", JSON_OBJECT, mcp_timeouts},
+          {"*", JSON_OBJECT, mcp_server})},
     {"media", JSON_OBJECT, attachment},
     {"mode", JSON_OBJECT, MAP_OF(schema_agent)},
-    {"model", JSON_STRING},
+    {"model", JSON_STRING | JSON_OBJECT, model_name, names_model},
     {"permission", JSON_STRING | JSON_OBJECT, permission, action},
+    {"permissions", ANY_KIND, NULL, version_2_rules},
     {"plugin", JSON_ARRAY},
+    {"plugins", JSON_ARRAY},
     {"provider", JSON_OBJECT, MAP_OF(provider)},
     {"reference", JSON_OBJECT, references},
     {"references", JSON_OBJECT, references},

@@ -45,6 +45,52 @@ static void translate_permission(json *holder)
     json_free(tools);
 }
 
+/* "provider/model#variant", or the same as an object. */
+static void translate_model(json *holder)
+{
+    json *model = take(holder, "model");
+    const char *name = json_str(model, NULL), *mark = name ? strchr(name, '#') : NULL;
+
+    if (!model)
+        return;
+    char *plain = name
+                      ? xstrndup(name, strcspn(name, "#"))
+                      : xasprintf("%s/%s", json_str(model, "providerID"), json_str(model, "model"));
+    json_set_str(holder, "model", plain);
+    put_under(holder, "variant", json_string(mark ? mark + 1 : json_str(model, "variant")));
+    free(plain);
+    json_free(model);
+}
+
+static void translate_mcp_server(json *server)
+{
+    static const char *const renamed[][2] = {{"callback_port", "callbackPort"},
+                                             {"client_id", "clientId"},
+                                             {"client_secret", "clientSecret"},
+                                             {"redirect_uri", "redirectUri"}};
+    json *oauth = json_get(server, "oauth"), *timeouts = json_get(server, "timeout");
+
+    if (json_get(server, "disabled"))
+        put_under(server, "enabled", json_boolean(!json_bool(server, "disabled", false)));
+    json_set(server, "disabled", NULL);
+    if (json_kind(timeouts) == JSON_OBJECT)
+        json_set(server, "timeout", take(timeouts, "execution"));
+    for (size_t i = 0; i < ARRAY_LEN(renamed); i++)
+        put_under(oauth, renamed[i][1], take(oauth, renamed[i][0]));
+}
+
+static void translate_mcp(json *tree)
+{
+    json *timeouts = take(json_get(tree, "mcp"), "timeout");
+
+    if (json_get(timeouts, "execution"))
+        put_under(json_ensure(tree, "experimental"), "mcp_timeout", take(timeouts, "execution"));
+    json_free(timeouts);
+    put_under(tree, "mcp", take(json_get(tree, "mcp"), "servers"));
+    JSON_EACH (server, json_get(tree, "mcp"))
+        translate_mcp_server(server);
+}
+
 static void translate_agent(json *agent)
 {
     static const char *const own[] = {"color",       "description", "disable",    "hidden", "mode",
@@ -53,13 +99,17 @@ static void translate_agent(json *agent)
 
     translate_permission(agent);
     put_under(agent, "steps", take(agent, "maxSteps"));
+    put_under(agent, "prompt", take(agent, "system"));
+    put_under(agent, "disable", take(agent, "disabled"));
+    put_under(agent, "options", take(json_get(agent, "request"), "body"));
+    translate_model(agent);
+    json_set(agent, "request", NULL);
     json_set(agent, "name", NULL);
     for (json *member = json_first(agent), *next; member; member = next) {
         next = json_next(member);
         if (str_among(json_key(member), own))
             continue;
         json_set(json_ensure(agent, "options"), json_key(member), json_copy(member));
-        next = json_next(member);
         json_free(json_detach(agent, member));
     }
 }
@@ -98,7 +148,7 @@ static void translate_skills(json *tree)
 
 void spelling_translate(json *tree)
 {
-    static const char *const retired[] = {"keybinds", "layout", "theme", "tui"};
+    static const char *const unused[] = {"keybinds", "layout", "theme", "tui", "variant"};
     json *compaction = json_get(tree, "compaction");
 
     translate_permission(tree);
@@ -108,15 +158,19 @@ void spelling_translate(json *tree)
     put_under(tree, "command", take(tree, "commands"));
     put_under(tree, "references", take(tree, "reference"));
     put_under(tree, "snapshot", take(tree, "snapshots"));
-    put_under(tree, "mcp", take(json_get(tree, "mcp"), "servers"));
+    put_under(tree, "subagent_depth", take(json_get(tree, "experimental"), "subagent_depth"));
+    translate_mcp(tree);
+    translate_model(tree);
+    JSON_EACH (command, json_get(tree, "command"))
+        translate_model(command);
     if (compaction) {
         put_under(compaction, "reserved", take(compaction, "buffer"));
         put_under(compaction, "preserve_recent_tokens",
                   take(json_get(compaction, "keep"), "tokens"));
         json_set(compaction, "keep", NULL);
     }
-    for (size_t i = 0; i < ARRAY_LEN(retired); i++)
-        json_set(tree, retired[i], NULL);
+    for (size_t i = 0; i < ARRAY_LEN(unused); i++)
+        json_set(tree, unused[i], NULL);
 }
 
 /* A later {"git *": "allow"} adds to an earlier "ask" rather than wiping it out. */
