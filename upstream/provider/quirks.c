@@ -36,9 +36,7 @@ static enum server server_of(const struct model *model)
     return SERVER_OTHER;
 }
 
-/* Reads claude-opus-4-5, claude-4.5-haiku and gpt-5.4 alike, and takes no date for a version. A
- * name with no version, such as gemini-flash-latest, gets `unnumbered`. */
-static int version_in(const char *id, const char *line, int unnumbered)
+int quirks_version(const char *id, const char *line, int unnumbered)
 {
     const char *at = strcasestr(id, line);
 
@@ -48,7 +46,7 @@ static int version_in(const char *id, const char *line, int unnumbered)
     if (!at[0] || isdigit((unsigned char)at[1]))
         return unnumbered;
     bool has_minor = (at[1] == '.' || at[1] == '-') && isdigit((unsigned char)at[2]) &&
-                     !isdigit((unsigned char)at[3]);
+                     !isalnum((unsigned char)at[3]);
     return (at[0] - '0') * 100 + (has_minor ? at[2] - '0' : 0);
 }
 
@@ -56,9 +54,9 @@ struct quirks quirks_of(const struct model *model)
 {
     const char *id = model->api_id;
     struct quirks quirks = {.server = server_of(model),
-                            .claude = version_in(id, "claude", 500),
-                            .gemini = version_in(id, "gemini", 300),
-                            .gpt = version_in(id, "gpt-", 0)};
+                            .claude = quirks_version(id, "claude", 500),
+                            .gemini = quirks_version(id, "gemini", 300),
+                            .gpt = quirks_version(id, "gpt-", 0)};
 
     quirks.is_deepseek = quirks.server == SERVER_DEEPSEEK || str_holds(id, "deepseek");
     quirks.is_kimi = quirks.server == SERVER_KIMI || str_holds(id, "kimi");

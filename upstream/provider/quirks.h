@@ -28,3 +28,7 @@ struct quirks {
 };
 
 struct quirks quirks_of(const struct model *model);
+/* 100 * major + minor, from claude-opus-4-5, claude-4.5-haiku and gpt-5.4 alike; dates and sizes
+ * are not versions. 0 if `id` does not name the `line`, and `unnumbered` for gemini-flash-latest.
+ */
+int quirks_version(const char *id, const char *line, int unnumbered);

@@ -243,8 +243,6 @@ void request_encode(struct buf *out, const struct request *request)
 /* Names go in lower case, so that the user's header replaces ours. Betas add up instead. */
 static void add_headers(json *headers, const json *extra)
 {
-    if (json_kind(extra) != JSON_OBJECT)
-        return;
     JSON_EACH (header, extra) {
         char *name = xstrdup(json_key(header));
 
@@ -275,23 +273,29 @@ static void add_query(struct buf *url, const json *parameters)
     }
 }
 
-char *encoder_address(const struct encoder *encoder, json *headers)
+static json *request_headers(const struct encoder *encoder)
 {
-    const struct model *model = encoder->model;
     const char *session = encoder->request->session_id;
+    json *own = model_headers(encoder->model);
+    json *headers = json_build(
+        "{content-type:'application/json', anthropic-beta:s, x-session-id:s, x-session-affinity:s, "
+        "x-opencode-session-id:s, x-opencode-session:s}",
+        encoder->wire->betas ? encoder->wire->betas(encoder) : NULL, session, session, session,
+        str_starts(encoder->model->provider_id, "opencode") ? session : NULL);
+
+    add_headers(headers, own);
+    json_free(own);
+    return headers;
+}
+
+char *encoder_address(const struct encoder *encoder, json **headers)
+{
     struct buf url = {0};
 
-    json_set_str(headers, "content-type", "application/json");
-    json_set_str(headers, "x-session-id", session);
-    json_set_str(headers, "x-session-affinity", session);
-    json_set_str(headers, "x-opencode-session-id", session);
-    if (str_starts(model->provider_id, "opencode"))
-        json_set_str(headers, "x-opencode-session", session);
-    buf_add_str(&url, model->base_url);
-    encoder->wire->address(encoder, &url, headers);
-    add_query(&url, json_get(model->options, "queryParams"));
-    add_headers(headers, json_get(model->options, "headers"));
-    add_headers(headers, model->headers);
+    *headers = request_headers(encoder);
+    buf_add_str(&url, encoder->model->base_url);
+    encoder->wire->add_path(encoder, &url);
+    add_query(&url, json_get(encoder->model->options, "queryParams"));
     return buf_detach(&url);
 }
 

@@ -339,11 +339,10 @@ struct stream *stream_start(const struct request *request, bool retries,
                               .model = model_copy(request->model),
                               .wire = encoder.wire,
                               .quirks = encoder.quirks,
-                              .headers = json_object(),
                               .tool_names = renamed_tools(request->tools),
                               .sent_files = holds_files(request),
                               .timer = timer_new(on_timer, stream)};
-    stream->url = encoder_address(&encoder, stream->headers);
+    stream->url = encoder_address(&encoder, &stream->headers);
     encoder_write_body(&encoder, &stream->body);
     encoder_release(&encoder);
     read_limits(stream, request->model);

@@ -35,21 +35,6 @@ void wire_place_options(const struct encoder *encoder, const struct option_place
     }
 }
 
-void wire_set_bearer(const struct encoder *encoder, json *headers)
-{
-    const char *key = encoder->model->key;
-
-    if (!key)
-        return;
-    if (str_is(encoder->model->npm, "@ai-sdk/azure")) {
-        json_set_str(headers, "api-key", key);
-        return;
-    }
-    char *value = xasprintf("Bearer %s", key);
-    json_set_str(headers, "authorization", value);
-    free(value);
-}
-
 json *wire_tool_name(const char *name)
 {
     struct slice whole = slice_of(name);

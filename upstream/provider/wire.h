@@ -21,8 +21,9 @@ struct encoder {
 
 struct wire {
     const char *list_key; /* where the messages go, last in the body */
-    /* Appends the path to the base URL, and sets the key and the protocol's own headers. */
-    void (*address)(const struct encoder *encoder, struct buf *url, json *headers);
+    void (*add_path)(const struct encoder *encoder, struct buf *url);
+    /* Optional: the value of the anthropic-beta header. */
+    const char *(*betas)(const struct encoder *encoder);
     /* The body but for its messages. */
     json *(*head)(const struct encoder *encoder);
     /* Appends the list's items for one message. They depend on the model, never on options. */
@@ -47,8 +48,8 @@ extern const struct wire wire_anthropic, wire_chat, wire_gemini, wire_responses;
 void encoder_init(struct encoder *encoder, const struct request *request);
 void encoder_release(struct encoder *encoder);
 void encoder_write_body(const struct encoder *encoder, struct buf *out);
-/* Gives the URL and fills `headers`. */
-NEVER_NULL char *encoder_address(const struct encoder *encoder, json *headers);
+/* Gives the URL and the headers. */
+NEVER_NULL char *encoder_address(const struct encoder *encoder, json **headers);
 
 /* Where an option goes in the body, as keys joined by dots. Tables end in a row of zeroes. */
 struct option_place {
@@ -58,7 +59,6 @@ struct option_place {
 
 void wire_place_options(const struct encoder *encoder, const struct option_place *places,
                         bool may_sample, json *body);
-void wire_set_bearer(const struct encoder *encoder, json *headers);
 
 /* A name that every provider accepts, as a string. A name that is already one stays as it is. */
 NEVER_NULL json *wire_tool_name(const char *name);

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "provider/anthropic/events.h"
 
+#define BETAS "interleaved-thinking-2025-05-14,fine-grained-tool-streaming-2025-05-14"
+
 enum { MIN_BUDGET = 1024, DEFAULT_BUDGET = 16000 };
 
 static const struct option_place places[] = {
@@ -36,18 +38,15 @@ static bool drops_void_thinking(const struct encoder *encoder)
            json_bool(encoder->options, "blockBinding", true);
 }
 
-static void address(const struct encoder *encoder, struct buf *url, json *headers)
+static void add_path(const struct encoder *encoder, struct buf *url)
 {
-    struct buf betas = {0};
-
+    (void)encoder;
     buf_add_str(url, "/messages");
-    json_set_str(headers, "x-api-key", encoder->model->key);
-    json_set_str(headers, "anthropic-version", "2023-06-01");
-    buf_add_str(&betas, "interleaved-thinking-2025-05-14,fine-grained-tool-streaming-2025-05-14");
-    if (drops_void_thinking(encoder))
-        buf_add_str(&betas, ",thinking-binding-controls-2026-08-01");
-    json_set_str(headers, "anthropic-beta", buf_str(&betas));
-    buf_release(&betas);
+}
+
+static const char *betas(const struct encoder *encoder)
+{
+    return drops_void_thinking(encoder) ? BETAS ",thinking-binding-controls-2026-08-01" : BETAS;
 }
 
 /* The budget is part of max_tokens, so that grows by it as far as the model allows. */
@@ -214,7 +213,8 @@ static enum reasoning_rule reasoning_rule(const struct model *model, const struc
 
 const struct wire wire_anthropic = {
     .list_key = "messages",
-    .address = address,
+    .add_path = add_path,
+    .betas = betas,
     .head = head,
     .message = message_items,
     .takes_marks = takes_marks,

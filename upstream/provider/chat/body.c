@@ -31,10 +31,10 @@ static const char *const never_passed[] = {
     NULL,
 };
 
-static void address(const struct encoder *encoder, struct buf *url, json *headers)
+static void add_path(const struct encoder *encoder, struct buf *url)
 {
+    (void)encoder;
     buf_add_str(url, "/chat/completions");
-    wire_set_bearer(encoder, headers);
 }
 
 static bool is_placed(const char *option)
@@ -124,7 +124,7 @@ static json *head(const struct encoder *encoder)
 
 const struct wire wire_chat = {
     .list_key = "messages",
-    .address = address,
+    .add_path = add_path,
     .head = head,
     .message = chat_message,
     .before = chat_before,

@@ -14,14 +14,13 @@ static const struct option_place places[] = {
     {0},
 };
 
-static void address(const struct encoder *encoder, struct buf *url, json *headers)
+static void add_path(const struct encoder *encoder, struct buf *url)
 {
     const char *id = encoder->model->api_id;
 
     buf_add_str(url, strchr(id, '/') ? "/" : "/models/");
     url_encode(url, id, "/");
     buf_add_str(url, ":streamGenerateContent?alt=sse");
-    json_set_str(headers, "x-goog-api-key", encoder->model->key);
 }
 
 static json *tools(const json *specs)
@@ -156,7 +155,7 @@ static enum reasoning_rule reasoning_rule(const struct model *model, const struc
 
 const struct wire wire_gemini = {
     .list_key = "contents",
-    .address = address,
+    .add_path = add_path,
     .head = head,
     .message = message_items,
     .reasoning_rule = reasoning_rule,

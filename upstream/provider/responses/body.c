@@ -27,10 +27,10 @@ static const struct option_place places[] = {
     {0},
 };
 
-static void address(const struct encoder *encoder, struct buf *url, json *headers)
+static void add_path(const struct encoder *encoder, struct buf *url)
 {
+    (void)encoder;
     buf_add_str(url, "/responses");
-    wire_set_bearer(encoder, headers);
 }
 
 static json *tools(const json *specs)
@@ -186,7 +186,7 @@ static enum reasoning_rule reasoning_rule(const struct model *model, const struc
 
 const struct wire wire_responses = {
     .list_key = "input",
-    .address = address,
+    .add_path = add_path,
     .head = head,
     .message = message_items,
     .reasoning_rule = reasoning_rule,
