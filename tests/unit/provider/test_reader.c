@@ -9,7 +9,7 @@
 #define BLOCK(kind, fields) EVENT("{'type':'content_block_" kind "'," fields "}")
 #define ITEM(kind, index, fields)                                                                  \
     EVENT("{'type':'response.output_item." kind "','output_index':" #index ",'item':{" fields "}"  \
-                                                                                              "}")
+          "}")
 #define PARTS(parts, more) EVENT("{'candidates':[{'content':{'parts':[" parts "]}" more "}]}")
 
 /* Such as "text(Hi) stop 5/0/0/2/0": blocks, outcome, and tokens in, read, written, out, reasoning.
