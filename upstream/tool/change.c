@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "tool/save.h"
+#include "project/save.h"
 
 enum { MAX_SHOWN_LINE_BYTES = 200 };
 

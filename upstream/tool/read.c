@@ -296,9 +296,11 @@ static void show_text(struct call *call, struct reading *reading)
                         page->shown ? last : 0, page->total));
 }
 
+/* As the remark, which stays in context when the read is pruned. */
 static void add_instructions(struct call *call, struct reading *reading)
 {
     json *loaded = json_array();
+    struct buf text = {0};
 
     JSON_EACH (file, reading->instructions) {
         const char *path = json_str(file, "path");
@@ -306,15 +308,15 @@ static void add_instructions(struct call *call, struct reading *reading)
         if (str_is(path, reading->path) || call->host->instructed(call, path) ||
             policy_decide(call->policy, "read", call_path_pattern(call, path)) == ACTION_DENY)
             continue;
-        buf_printf(&reading->out,
-                   "\n\n<system-reminder>\nInstructions from %s:\n%s\n"
-                   "</system-reminder>",
-                   path_shorten(call->project->directory, path), json_str(file, "text"));
+        buf_printf(&text, "%s<system-reminder>\nInstructions from %s:\n%s\n</system-reminder>",
+                   text.len ? "\n" : "", path_shorten(call->project->directory, path),
+                   json_str(file, "text"));
         json_append(loaded, json_string(path));
     }
     for (size_t i = 0; i < reading->warnings.len; i++)
         buf_printf(&reading->out, "\n(%s)", reading->warnings.at[i]);
     json_set(call->metadata, "loaded", loaded);
+    call->remark = text.data;
 }
 
 static void read_done(void *arg)

@@ -2,7 +2,7 @@
  *
  * A file is replaced by renaming a copy over it, unless the copy could not be the same file to
  * everyone else: then it grows by its new tail when staged and is overwritten where it is. */
-#include "tool/save.h"
+#include "project/save.h"
 
 #include <errno.h>
 #include <fcntl.h>
