@@ -305,3 +305,13 @@ enum reasoning_rule request_reasoning_rule(const struct model *model)
 
     return wires[model->protocol]->reasoning_rule(model, &quirks);
 }
+
+bool request_forgives_edits(const struct model *model)
+{
+    struct encoder encoder;
+
+    encoder_init(&encoder, &(struct request){.model = model});
+    bool forgives = encoder.wire->forgives_edits && encoder.wire->forgives_edits(&encoder);
+    encoder_release(&encoder);
+    return forgives;
+}

@@ -66,3 +66,6 @@ enum reasoning_rule {
 
 /* It speaks of reasoning blocks only: the `replay` of a call or a text always goes back. */
 enum reasoning_rule request_reasoning_rule(const struct model *model);
+/* Whether the server of a REASONING_BOUND model is asked to drop voided reasoning itself, so that
+ * an edit cannot fail a request. False where that depends on the variant. */
+bool request_forgives_edits(const struct model *model);

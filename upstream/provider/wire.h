@@ -35,6 +35,7 @@ struct wire {
      * blocks. */
     bool (*takes_marks)(const struct encoder *encoder);
     enum reasoning_rule (*reasoning_rule)(const struct model *model, const struct quirks *quirks);
+    bool (*forgives_edits)(const struct encoder *encoder); /* optional */
 
     /* The size of the reader's `state`, which starts as zeroes. */
     size_t state_size;

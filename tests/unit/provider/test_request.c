@@ -151,8 +151,10 @@ TEST(thinking_is_asked_for_as_each_claude_takes_it)
           "{'thinking':{'type':'disabled'},'effort':'low'}");
     expect("'drop_block'}},'output_config':{'effort':'low'}", 1);
     assert_int_equal(request_reasoning_rule(&model), REASONING_BOUND);
+    assert_true(request_forgives_edits(&model));
     begin(PROTOCOL_ANTHROPIC, "anthropic", "claude-mythos-5-1", NULL);
     expect("drop_block", 0);
+    assert_false(request_forgives_edits(&model));
 }
 
 TEST(repeated_and_foreign_ids_are_replaced_the_same_way_each_time)

@@ -219,5 +219,6 @@ const struct wire wire_anthropic = {
     .message = message_items,
     .takes_marks = takes_marks,
     .reasoning_rule = reasoning_rule,
+    .forgives_edits = drops_void_thinking,
     .read = anthropic_read,
 };
