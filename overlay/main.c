@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "discovery.h"
 #include "overlay.h"
 #include "selection.h"
@@ -11,6 +12,17 @@ static const struct config_key config_keys[] = {
     {0},
 };
 
+/* A subagent has a System of its own. A null undoes what it took over in an earlier turn. */
+static json *inherit(const json *section)
+{
+    json *inherited = section ? json_build("{tone:null, pruning:null}") : NULL;
+
+    JSON_EACH (member, section)
+        if (str_is(json_key(member), "tone") || str_is(json_key(member), "pruning"))
+            json_set(inherited, json_key(member), json_copy(member));
+    return inherited;
+}
+
 static const struct extension overlay = {
     .abi = EXTENSION_ABI,
     .name = OVERLAY_NAME,
@@ -21,6 +33,7 @@ static const struct extension overlay = {
     .session_flags = overlay_session_flags,
     .read_flags = overlay_read_flags,
     .choose_project = discovery_choose_project,
+    .inherit = inherit,
     .system_prompt = selection_apply,
 };
 

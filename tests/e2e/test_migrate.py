@@ -90,7 +90,7 @@ def test_sessions_arrive_whole_and_the_original_is_untouched(agent, opencode, st
 
 def test_it_shows_what_it_would_take_and_copies_only_what_is_confirmed(agent, opencode):
     for shown in (agent.command("migrate", "--dry-run", "--yes"), agent.command("migrate")):
-        assert all(name in shown.out for name in ("agents/team/critic.md", "anthropic", "sessions: 1 new", "JavaScript"))
+        assert all(name in shown.out for name in ("agents/team/critic.md", "anthropic", "sessions: 1 new", "plugin"))
         assert "their-" not in shown.out + shown.err
         assert list(agent.config_dir.iterdir()) == [agent.config_file]
     agent.command("migrate", input="n\ny\nn\nn\nn\n")

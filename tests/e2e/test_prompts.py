@@ -54,7 +54,8 @@ def test_the_library_lists_every_entry_with_its_origin(agent):
     for ignored in ("core/notes.txt", "core/.review.md", "core/None.md"):
         add(agent, ignored, "not a prompt")
     listed = library(agent)
-    origins = dict.fromkeys(BUILT_IN, "built-in") | dict.fromkeys(BUNDLED, "bundled") | {"review": "user", "gpt": "user"}
+    origins = dict.fromkeys(BUILT_IN, "built-in") | dict.fromkeys(BUNDLED, "bundled")
+    origins |= {"review": "user", "gpt": "user"}
     assert {name: entry["origin"] for name, entry in listed["system"].items()} == origins
     review = {"id": "review", "origin": "user", "path": str(mine), "size": 12, "preview": "Review only."}
     assert listed["system"]["review"] == review
@@ -202,6 +203,13 @@ def test_an_agents_prompt_stands_in_for_the_default_but_not_for_a_choice(agent):
     system = system_for(agent, "--agent", "poet")
     assert system.startswith("You are a POET.") and shipped_in(system) == (None, "codex_friendly")
     assert "POET" not in system_for(agent, "--agent", "poet", "--system", "gemini")
+
+
+def test_a_subagent_follows_the_tone_and_keeps_its_own_system(agent):
+    task = call("task", description="Look", prompt="Look around.", subagent_type="general")
+    agent.run([task, "Seen.", "ok"], "--system", "kimi", "--tone", "codex_friendly")
+    parent, child, _ = (shipped_in(request.system) for request in agent.model.requests)
+    assert (parent, child) == (("kimi", "codex_friendly"), ("default", "codex_friendly"))
 
 
 def test_a_template_sets_only_what_it_names(agent):

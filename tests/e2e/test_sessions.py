@@ -22,8 +22,9 @@ def exported_session():
     state = {"status": "completed", "input": {"command": "echo"}, "output": "sum-42", "title": "echo", "metadata": {}}
     tool = {"type": "tool", "tool": "bash", "callID": "call_1", "state": state | {"time": {"start": 1, "end": 2}}}
     reply = model | {"role": "assistant", "parentID": "msg_z"}
+    place = {"projectID": "x", "directory": "/gone"}
     return {
-        "info": {"id": "ses_old", "title": "Old", "projectID": "x", "directory": "/gone", "time": {"created": 1, "updated": 2}},
+        "info": {"id": "ses_old", "title": "Old", "time": {"created": 1, "updated": 2}} | place,
         "messages": [
             message("z", {"role": "user", "model": model, "novel": [1.5]}, {"type": "text", "text": "The walrus."}),
             message("b", reply | {"finish": "tool-calls"}, {"type": "step-start"}, tool),

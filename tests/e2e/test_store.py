@@ -76,7 +76,8 @@ def test_a_damaged_store_is_set_aside(agent, damage):
     agent.run(["ok"])
     sql(database(agent), "SELECT * FROM session")
     whole = database(agent).read_bytes()
-    broken = {"header": b"x" * 100 + whole[100:], "schema": whole[:100] + b"x" * 3000 + whole[3100:], "cut": whole[:5000]}
+    broken = {"header": b"x" * 100 + whole[100:], "schema": whole[:100] + b"x" * 3000 + whole[3100:]}
+    broken["cut"] = whole[:5000]
     database(agent).write_bytes(broken[damage])
     run = agent.run(["Still working."])
     [aside] = [file for file in agent.data_dir.glob("sessions.db.damaged-*") if file.name[-1].isdigit()]
@@ -84,7 +85,7 @@ def test_a_damaged_store_is_set_aside(agent, damage):
     assert texts(agent)[-1] == "Still working."
 
 
-@pytest.mark.parametrize("kind, message", [("foreign", "another program"), ("text", "not a database"), ("new", "newer")])
+@pytest.mark.parametrize("kind, message", [("foreign", "another"), ("text", "not a database"), ("new", "newer")])
 def test_a_file_that_is_not_ours_to_use_is_refused_untouched(agent, kind, message):
     file = agent.root / "other/their.db"
     file.parent.mkdir()

@@ -199,7 +199,7 @@ static int copy_session(struct foreign *foreign, const json *info, struct error 
     json *exported = json_build("{info:c, messages:o}", info, messages);
     struct project *project = str_starts(directory, "/") ? project_open(directory, NULL) : NULL;
     json *stored = transfer_import(exported, project, err), *todos = foreign_todos(foreign, id);
-    int rc = !stored ? -1 : json_first(todos) ? store_put_value(id, "todo", todos, err) : 0;
+    int rc = !stored ? -1 : json_first(todos) ? store_put_value(id, "todos", todos, err) : 0;
 
     project_free(project);
     json_free(todos);

@@ -43,7 +43,8 @@ static const char *const migrations[] = {
     " PRIMARY KEY (project_id, name)) WITHOUT ROWID;"
 
     /* The index is right for every part up to the mark; see search.c. */
-    "CREATE VIRTUAL TABLE search USING fts5 (text, tokenize = trigram, columnsize = 0);"
+    "CREATE VIRTUAL TABLE search USING fts5 (text, tokenize = trigram, detail = none,"
+    " columnsize = 0);"
     "CREATE TABLE search_mark (part INTEGER NOT NULL);"
     "INSERT INTO search_mark VALUES (0);"
     "CREATE TRIGGER part_added AFTER INSERT ON part WHEN new.type = 'text' BEGIN"

@@ -31,8 +31,17 @@ json *store_get_session(const char *id, struct error *err)
 int store_delete_session(const char *id, struct error *err)
 {
     struct db *db = store_db(err);
-    int changed = db_run(db, err, "DELETE FROM session WHERE id = ?1", "s", id);
+    int64_t was_indexed =
+        db_get_int(db, err,
+                   "SELECT 1 FROM part WHERE session = " SESSION_KEY
+                   " AND key IN (SELECT rowid FROM search WHERE rowid = part.key)",
+                   "s", id);
+    int changed =
+        was_indexed < 0 ? -1 : db_run(db, err, "DELETE FROM session WHERE id = ?1", "s", id);
 
+    /* Deleting only adds to the index, until it is rewritten. */
+    if (changed > 0 && was_indexed)
+        db_run(db, NULL, "INSERT INTO search (search) VALUES ('optimize')", "");
     if (changed > 0)
         db_shrink(db);
     return store_expect_change(changed, "Session", id, err);

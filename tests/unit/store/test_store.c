@@ -198,13 +198,16 @@ TEST(search_follows_edits_and_replacements)
 {
     add_conversation();
     expect_hits("WORDS sec", "z1");
-    add_text("s", "z", "z1", "parse_config() 数据库连接 \"OR\" é");
+    add_text("s", "z", "z1", "parse_config() 数据库连接 \"OR\" é привет");
     store_delete_part("s", "x1", &err);
-    add_text("s", "x", "x2", "a replacement");
+    add_text("s", "x", "x2", "a replacement, sincere racer");
     expect_hits("words", "z2");
     expect_hits("replace", "x2");
     expect_hits("se_conf", "z1");
     expect_hits("连接", "z1");
+    expect_hits("É", "z1");
+    expect_hits("ПРИВЕТ", "z1");
+    expect_hits("replacere", "");
     expect_hits("\"OR\" config()", "z1");
     expect_hits("NEAR( * -", "");
     assert_null(store_search("  ", &(struct session_query){0}, &err));
