@@ -1,6 +1,9 @@
 """`run --demo`: a scripted model through the real loop and tools."""
 
+import signal
 import subprocess
+
+from harness import wait_for
 
 MODEL = "scripted-demo/no-real-model"
 
@@ -25,3 +28,10 @@ def test_the_script_stops_in_any_other_project(agent):
 
 def test_the_script_is_in_no_list_of_models(agent):
     assert agent.command("models").out == "local/fake\n"
+
+
+def test_the_demo_can_be_interrupted_mid_sentence(agent):
+    process = agent.start("run", "--demo")
+    wait_for(lambda: process.out)
+    process.send_signal(signal.SIGINT)
+    assert "All three" not in process.finish(code=130).out
