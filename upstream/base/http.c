@@ -12,7 +12,7 @@
 #include "base/net.h"
 #include "base/text.h"
 
-enum { MAX_REDIRECTS = 10, MAX_HEADERS = 500 };
+enum { MAX_REDIRECTS = 10, MAX_HEADERS = 500, MAX_UNREPORTED_BYTES = 64 << 20 };
 
 struct http {
     struct http_spec spec; /* points into the next two lines */
@@ -131,6 +131,9 @@ static size_t on_body(char *data, size_t size, size_t count, void *arg)
 {
     struct http *http = arg;
 
+    /* Only a compression bomb brings this much in one read. */
+    if (http->received.len > MAX_UNREPORTED_BYTES)
+        return 0;
     if (http->head_seen)
         buf_add(&http->received, data, size * count);
     return size * count;

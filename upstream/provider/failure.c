@@ -163,6 +163,9 @@ static enum failure_kind kind_of(int status, const char *clues, bool sent_files)
         return FAILURE_BINDING;
     if (holds_any(clues, filtered))
         return FAILURE_FILTERED;
+    /* A report of too many tokens may list the images' share. */
+    if (is_overflow(status, clues) && str_holds(clues, "token"))
+        return FAILURE_OVERFLOW;
     if (sent_files && status != 429 && holds_any(clues, bad_file))
         return FAILURE_IMAGE;
     return is_overflow(status, clues) ? FAILURE_OVERFLOW : FAILURE_API;

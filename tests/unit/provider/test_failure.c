@@ -93,8 +93,13 @@ TEST(overflow_is_told_from_a_rate_limit)
 
 TEST(refused_images_and_signatures_have_their_own_kinds)
 {
-    expect_all((struct example[]){{400, "{'message':'image exceeds 5 MB'}", FAILURE_IMAGE}, {0}},
-               true);
+    expect_all(
+        (struct example[]){{400, "{'message':'image exceeds 5 MB'}", FAILURE_IMAGE},
+                           {400,
+                            "{'message':'maximum context length is 9 tokens (8 of image input)'}",
+                            FAILURE_OVERFLOW},
+                           {0}},
+        true);
     expect_all((struct example[]){{400, "{'message':'no model image-1'}", FAILURE_API},
                                   {400, "{'message':'bound to a different conversation'}",
                                    FAILURE_BINDING},
