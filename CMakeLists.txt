@@ -39,8 +39,6 @@ gather(core upstream/cli/commands base/args.h command "struct command" "")
 
 add_executable(agent upstream/main.c)
 target_link_libraries(agent core)
-file(GLOB project_sources upstream/project/*.c upstream/tool/grep.c)
-set_source_files_properties(${project_sources} PROPERTIES COMPILE_DEFINITIONS matcher_find=regex_matcher_find)
 
 if(WITH_OVERLAY AND EXISTS ${CMAKE_SOURCE_DIR}/overlay/main.c)
   file(GLOB overlay_sources CONFIGURE_DEPENDS overlay/*.c)

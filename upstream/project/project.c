@@ -138,25 +138,22 @@ char *project_branch(const struct project *project)
     return branch;
 }
 
-static bool leads_to(enum root root, const char *name, const char *path)
+static bool lies_within(enum root root, const char *name, const char *path, bool at_any_depth)
 {
     char *written = root_path(root, name), *real = path_real(written);
-    bool same = str_is(real, path);
+    const char *below = path_within(real, path);
+    bool within = below && (at_any_depth || !strchr(below, '/'));
 
     free(written);
     free(real);
-    return same;
+    return within;
 }
 
 bool project_file_is_secret(const char *path)
 {
-    char *folder = path_parent(path);
     /* auth.json may be a link to a file kept elsewhere. */
-    bool secret =
-        leads_to(ROOT_DATA, NULL, folder) || leads_to(ROOT_STATE, NULL, folder) ||
-        leads_to(ROOT_DATA, "auth.json", path) ||
-        (str_starts(path_extension(path), ".json") && leads_to(ROOT_CONFIG, NULL, folder));
-
-    free(folder);
-    return secret;
+    return lies_within(ROOT_STATE, NULL, path, true) || lies_within(ROOT_DATA, NULL, path, false) ||
+           lies_within(ROOT_DATA, "auth.json", path, false) ||
+           (str_starts(path_extension(path), ".json") &&
+            lies_within(ROOT_CONFIG, NULL, path, false));
 }

@@ -25,6 +25,6 @@ void project_free(struct project *project);
 bool project_holds(const struct project *project, const char *path);
 /* The branch checked out now, or NULL. */
 char *project_branch(const struct project *project);
-/* Whether a resolved path is one of our own files that can hold a credential: those directly in the
- * data and state roots, and the JSON files directly in the config root. */
+/* Whether a resolved path is one of our own files that can hold a credential: all of the state
+ * root, the files directly in the data root, and the JSON files directly in the config root. */
 bool project_file_is_secret(const char *path);

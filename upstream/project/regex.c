@@ -27,7 +27,7 @@ struct regex {
     struct literals literals;
 };
 
-struct matcher {
+struct regex_cursor {
     const struct regex *regex;
     pcre2_match_data *data;
     pcre2_match_context *plain, *watched;
@@ -89,71 +89,72 @@ const struct literals *regex_literals(const struct regex *regex)
 
 static int watch_clock(pcre2_callout_block *block, void *arg)
 {
-    struct matcher *matcher = arg;
+    struct regex_cursor *cursor = arg;
 
     (void)block;
-    if (++matcher->items % ITEMS_PER_CLOCK_CHECK || clock_steady_ms() < matcher->deadline_ms)
+    if (++cursor->items % ITEMS_PER_CLOCK_CHECK || clock_steady_ms() < cursor->deadline_ms)
         return 0;
     return PCRE2_ERROR_CALLOUT;
 }
 
-struct matcher *matcher_new(const struct regex *regex)
+struct regex_cursor *regex_cursor_new(const struct regex *regex)
 {
-    struct matcher *matcher = xmalloc(sizeof *matcher);
+    struct regex_cursor *cursor = xmalloc(sizeof *cursor);
 
-    *matcher = (struct matcher){regex, pcre2_match_data_create(1, NULL),
-                                pcre2_match_context_create(NULL), pcre2_match_context_create(NULL)};
-    if (!matcher->data || !matcher->plain || !matcher->watched)
+    *cursor =
+        (struct regex_cursor){regex, pcre2_match_data_create(1, NULL),
+                              pcre2_match_context_create(NULL), pcre2_match_context_create(NULL)};
+    if (!cursor->data || !cursor->plain || !cursor->watched)
         abort();
-    pcre2_set_match_limit(matcher->plain, SHORT_LINE_STEPS);
-    pcre2_set_match_limit(matcher->watched, UINT32_MAX);
-    pcre2_set_heap_limit(matcher->watched, STACK_MAX_BYTES / 1024);
-    pcre2_set_callout(matcher->watched, watch_clock, matcher);
-    return matcher;
+    pcre2_set_match_limit(cursor->plain, SHORT_LINE_STEPS);
+    pcre2_set_match_limit(cursor->watched, UINT32_MAX);
+    pcre2_set_heap_limit(cursor->watched, STACK_MAX_BYTES / 1024);
+    pcre2_set_callout(cursor->watched, watch_clock, cursor);
+    return cursor;
 }
 
-void matcher_free(struct matcher *matcher)
+void regex_cursor_free(struct regex_cursor *cursor)
 {
-    if (!matcher)
+    if (!cursor)
         return;
-    pcre2_match_data_free(matcher->data);
-    pcre2_match_context_free(matcher->plain);
-    pcre2_match_context_free(matcher->watched);
-    pcre2_jit_stack_free(matcher->stack);
-    free(matcher);
+    pcre2_match_data_free(cursor->data);
+    pcre2_match_context_free(cursor->plain);
+    pcre2_match_context_free(cursor->watched);
+    pcre2_jit_stack_free(cursor->stack);
+    free(cursor);
 }
 
-static int run(struct matcher *matcher, const struct program *program, pcre2_match_context *context,
-               struct slice line, size_t from)
+static int run(struct regex_cursor *cursor, const struct program *program,
+               pcre2_match_context *context, struct slice line, size_t from)
 {
     return (program->native ? pcre2_jit_match : pcre2_match)(
-        program->code, (PCRE2_SPTR)line.data, line.len, from, 0, matcher->data, context);
+        program->code, (PCRE2_SPTR)line.data, line.len, from, 0, cursor->data, context);
 }
 
-static int run_watched(struct matcher *matcher, struct slice line, size_t from)
+static int run_watched(struct regex_cursor *cursor, struct slice line, size_t from)
 {
-    if (!matcher->stack) {
-        matcher->stack = pcre2_jit_stack_create(STACK_MAX_BYTES / 64, STACK_MAX_BYTES, NULL);
-        pcre2_jit_stack_assign(matcher->watched, NULL, matcher->stack);
+    if (!cursor->stack) {
+        cursor->stack = pcre2_jit_stack_create(STACK_MAX_BYTES / 64, STACK_MAX_BYTES, NULL);
+        pcre2_jit_stack_assign(cursor->watched, NULL, cursor->stack);
     }
-    matcher->deadline_ms =
+    cursor->deadline_ms =
         clock_steady_ms() + LINE_BASE_MS + (int64_t)(line.len / LINE_BYTES_PER_MS);
-    return run(matcher, &matcher->regex->watched, matcher->watched, line, from);
+    return run(cursor, &cursor->regex->watched, cursor->watched, line, from);
 }
 
-enum match matcher_find(struct matcher *matcher, struct slice line, size_t from,
-                        struct slice *found)
+enum regex_outcome regex_find(struct regex_cursor *cursor, struct slice line, size_t from,
+                              struct slice *found)
 {
     int rc = PCRE2_ERROR_MATCHLIMIT;
 
     if (line.len <= SHORT_LINE_BYTES)
-        rc = run(matcher, &matcher->regex->plain, matcher->plain, line, from);
+        rc = run(cursor, &cursor->regex->plain, cursor->plain, line, from);
     if (rc < PCRE2_ERROR_NOMATCH)
-        rc = run_watched(matcher, line, from);
+        rc = run_watched(cursor, line, from);
     if (rc < 0)
-        return rc == PCRE2_ERROR_NOMATCH ? MATCH_NONE : MATCH_TOO_COSTLY;
+        return rc == PCRE2_ERROR_NOMATCH ? REGEX_NONE : REGEX_TOO_COSTLY;
 
-    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(matcher->data);
+    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(cursor->data);
     *found = slice_part(line, span[0], span[1]);
-    return MATCH_FOUND;
+    return REGEX_FOUND;
 }

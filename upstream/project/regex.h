@@ -14,13 +14,13 @@ void regex_free(struct regex *regex);
 NEVER_NULL const struct literals *regex_literals(const struct regex *regex);
 
 /* What one thread needs for matching. */
-struct matcher;
+struct regex_cursor;
 
-NEVER_NULL struct matcher *matcher_new(const struct regex *regex);
-void matcher_free(struct matcher *matcher);
+NEVER_NULL struct regex_cursor *regex_cursor_new(const struct regex *regex);
+void regex_cursor_free(struct regex_cursor *cursor);
 
-enum match { MATCH_NONE, MATCH_FOUND, MATCH_TOO_COSTLY };
+enum regex_outcome { REGEX_NONE, REGEX_FOUND, REGEX_TOO_COSTLY };
 
 /* Looks from the offset `from` on, and points *found into the line. */
-enum match matcher_find(struct matcher *matcher, struct slice line, size_t from,
-                        struct slice *found);
+enum regex_outcome regex_find(struct regex_cursor *cursor, struct slice line, size_t from,
+                              struct slice *found);

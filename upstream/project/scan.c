@@ -63,13 +63,13 @@ static void try_line(struct scanner *scanner, struct progress *progress, struct 
 {
     struct scan_line line = {text};
 
-    if (!scanner->matcher)
-        scanner->matcher = matcher_new(scanner->regex);
+    if (!scanner->cursor)
+        scanner->cursor = regex_cursor_new(scanner->regex);
 
-    enum match match = matcher_find(scanner->matcher, text, 0, &line.match);
-    if (match == MATCH_TOO_COSTLY) {
+    enum regex_outcome match = regex_find(scanner->cursor, text, 0, &line.match);
+    if (match == REGEX_TOO_COSTLY) {
         stop(progress, SCAN_TOO_COSTLY);
-    } else if (match == MATCH_FOUND) {
+    } else if (match == REGEX_FOUND) {
         count_lines(progress, text.data);
         line.number = progress->line;
         line.offset = progress->offset + (text.data - scanner->window.data);
@@ -169,6 +169,6 @@ enum scan_end scanner_run(struct scanner *scanner, int fd)
 
 void scanner_release(struct scanner *scanner)
 {
-    matcher_free(scanner->matcher);
+    regex_cursor_free(scanner->cursor);
     free(scanner->window.data);
 }

@@ -23,7 +23,7 @@ struct scanner {
      * system call for each file and holds for all but such file systems as /proc. */
     bool reads_to_end;
 
-    struct matcher *matcher;
+    struct regex_cursor *cursor;
     struct window {
         char *data;
         size_t len, cap;

@@ -56,18 +56,18 @@ TEST(literals_never_rule_out_a_line_that_matches)
             buf_add_str(&pattern, ONE_OF(items));
 
         struct regex *regex = regex_new(pattern.data, NULL);
-        struct matcher *matcher = regex ? matcher_new(regex) : NULL;
+        struct regex_cursor *cursor = regex ? regex_cursor_new(regex) : NULL;
         for (int i = 0; regex && i < 60; i++) {
             struct slice found;
             line.len = i % 6 ? line.len : 0;
             buf_add_str(&line, ONE_OF(pieces));
-            if (matcher_find(matcher, buf_slice(&line), 0, &found) != MATCH_FOUND)
+            if (regex_find(cursor, buf_slice(&line), 0, &found) != REGEX_FOUND)
                 continue;
             matched += regex_literals(regex)->len > 0;
             if (!has_literal(regex_literals(regex), buf_slice(&line)))
                 fail_msg("%s misses %s", pattern.data, line.data);
         }
-        matcher_free(matcher);
+        regex_cursor_free(cursor);
         regex_free(regex);
         buf_release(&pattern);
         buf_release(&line);

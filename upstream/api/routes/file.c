@@ -125,13 +125,13 @@ static json *read_content(struct api_request *request, struct error *err)
 }
 
 static json *describe_hit(const struct project *project, const struct hit *hit,
-                          struct matcher *matcher)
+                          struct regex_cursor *cursor)
 {
     struct slice text = slice_of(hit->text), match;
     json *matches = json_array();
 
     for (size_t from = 0;
-         from <= text.len && matcher_find(matcher, text, from, &match) == MATCH_FOUND;) {
+         from <= text.len && regex_find(cursor, text, from, &match) == REGEX_FOUND;) {
         size_t start = (size_t)(match.data - text.data), end = start + match.len;
         json_append(matches, json_build("{match:{text:S}, start:z, end:z}", match, start, end));
         from = match.len ? end : end + MAX_OF(utf8_char_len(slice_part(text, end, text.len)), 1);
@@ -148,15 +148,15 @@ static json *describe_hit(const struct project *project, const struct hit *hit,
 static json *describe_hits(struct api_request *request, const struct search_result *result,
                            const struct regex *regex)
 {
-    struct matcher *matcher = matcher_new(regex);
+    struct regex_cursor *cursor = regex_cursor_new(regex);
     json *list = json_array();
 
     VEC_EACH (hit, result->hits)
-        json_append(list, describe_hit(api_project(request), hit, matcher));
+        json_append(list, describe_hit(api_project(request), hit, cursor));
     if (result->gaps.len || result->more)
         api_mark_partial(request,
                          result->gaps.len ? result->gaps.at[0] : "There are more matches.");
-    matcher_free(matcher);
+    regex_cursor_free(cursor);
     return list;
 }
 
@@ -167,7 +167,7 @@ static json *find_text(struct api_request *request, struct error *err)
     int64_t limit = api_query_int(request, "limit", FIND_HITS);
     struct search_spec spec = {.project = api_project(request),
                                .path = api_project(request)->directory,
-                               .glob = &(struct glob){0},
+                               .glob = &(struct glob){.negated = false},
                                .regex = regex,
                                .max_hits = (size_t)MIN_OF(MAX_OF(limit, 1), FIND_MAX_HITS),
                                .max_text_bytes = FIND_TEXT_BYTES};
