@@ -77,7 +77,8 @@ def test_results_have_opencodes_shape(agent):
     agent.write("src/b.h", "needle\n")
     agent.write("src/c.md", "needle\n")
     state = grep(agent, "^needle$", path="src", include="*.{c,h}")
-    assert state["output"] == "Found 3 matches\nsrc/a.c:\n  Line 1: needle\n  Line 3: needle\n\nsrc/b.h:\n  Line 1: needle"
+    first, second = "src/a.c:\n  Line 1: needle\n  Line 3: needle", "src/b.h:\n  Line 1: needle"
+    assert state["output"] == f"Found 3 matches\n{first}\n\n{second}"
     assert (state["title"], state["metadata"]) == ("^needle$", {"matches": 3, "truncated": False})
     assert rows(grep(agent, "needle", path="src/b.h")["output"]) == ["src/b.h:1:needle"]
     assert grep(agent, "absent")["output"] == "No files found"

@@ -250,7 +250,8 @@ int search_run(struct search_result *out, const struct search_spec *spec, struct
     out->more = search.full;
     if (out->more)
         hit_release(&out->hits.at[--out->hits.len]);
-    describe_gaps(&search);
+    if (rc == 0)
+        describe_gaps(&search);
     for (size_t i = 0; i < WALK_MAX_THREADS; i++)
         scanner_release(&search.seats[i].scanner);
     for (size_t i = 0; i < GAP_KINDS; i++)

@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -82,6 +81,11 @@ int walk_open(const struct walk_entry *entry)
     if (fd >= 0 && !member->open_files++)
         member->first_fd = fd;
     return fd;
+}
+
+int walk_stat(const struct walk_entry *entry, struct stat *info)
+{
+    return fstatat(entry->member->folder_fd, entry->name, info, AT_SYMLINK_NOFOLLOW);
 }
 
 static void *run_thread(void *arg)
@@ -227,18 +231,20 @@ static void visit_share(struct walk_member *member, const struct job *job)
         enum walk_kind kind = (enum walk_kind)job->listing.data[at];
         buf_set_len(path, folder_len + 1);
         buf_add_str(path, job->listing.data + at + 1);
-        if (job->ignore && ignore_matches(job->ignore, path->data, kind == WALK_FOLDER)) {
-            ignored++;
-            continue;
-        }
-        if (++entries % ENTRIES_PER_CLOCK_CHECK == 0 && walk_is_over(walk))
-            break;
         struct walk_entry entry = {.path = path->data,
                                    .relative = path->data + crew->folder_len,
                                    .name = path->data + folder_len + 1,
                                    .member = member,
                                    .kind = kind,
                                    .thread = (unsigned)(member - crew->members)};
+        if (job->ignore && ignore_matches(job->ignore, path->data, kind == WALK_FOLDER)) {
+            ignored++;
+            if (walk->visit_ignored)
+                walk->visit_ignored(walk->arg, &entry);
+            continue;
+        }
+        if (++entries % ENTRIES_PER_CLOCK_CHECK == 0 && walk_is_over(walk))
+            break;
         if (walk->visit(walk->arg, &entry) && kind == WALK_FOLDER)
             *VEC_PUSH(folders) = (struct job){xstrdup(path->data), ignore_hold(job->ignore)};
     }

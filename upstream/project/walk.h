@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 #include "project/project.h"
 
@@ -32,6 +33,8 @@ struct walk {
      * It cannot use the descriptors that the process had before, and so not the log. */
     bool (*visit)(void *arg, const struct walk_entry *entry);
     void *arg;
+    /* Optional: is told of each ignored entry, as `visit` is of the others. */
+    void (*visit_ignored)(void *arg, const struct walk_entry *entry);
 
     /* The outcome. Anything but WALK_COMPLETE, or an unreadable entry, makes it partial. */
     _Atomic enum walk_end end;
@@ -43,6 +46,8 @@ struct walk {
 int walk_run(struct walk *walk, struct error *err);
 /* Opens the file being visited, for reading, or fails with errno set. The walk closes it. */
 int walk_open(const struct walk_entry *entry);
+/* As lstat, for the entry being visited. */
+int walk_stat(const struct walk_entry *entry, struct stat *info);
 /* Whether time is up or the walk was cancelled; for a visit that takes long. */
 bool walk_is_over(struct walk *walk);
 /* Why the walk stopped short, such as "stopped after 10 seconds"; NULL if it did not. */
