@@ -40,7 +40,7 @@ gather(core upstream/cli/commands base/args.h command "struct command" "")
 add_executable(agent upstream/main.c)
 target_link_libraries(agent core)
 
-if(WITH_OVERLAY AND EXISTS ${CMAKE_SOURCE_DIR}/overlay/main.c)
+if(WITH_OVERLAY)
   file(GLOB overlay_sources CONFIGURE_DEPENDS overlay/*.c)
   list(FILTER overlay_sources EXCLUDE REGEX "/overlay/main\\.c$")
   add_library(overlay STATIC ${overlay_sources})

@@ -1,5 +1,24 @@
 #include "cli/resume.h"
 
+#include "api/remote.h"
+#include "base/http.h"
+#include "base/path.h"
+
+struct api_client *resume_connect(const json *flags, const char *url, const char *directory)
+{
+    if (!url)
+        return api_client_local(directory);
+    /* A relative folder means something to a server only if that is on this machine. */
+    char *cwd = directory && *directory != '/' && http_is_loopback(url) ? path_cwd(NULL) : NULL;
+    char *resolved = cwd ? path_resolve(cwd, directory) : xstrdup(directory);
+    struct api_client *client =
+        api_client_remote(url, json_str(flags, "username"), json_str(flags, "password"), resolved);
+
+    free(resolved);
+    free(cwd);
+    return client;
+}
+
 json *resume_find(struct api_client *client, const json *flags, struct error *err)
 {
     if (json_get(flags, "session"))
@@ -36,17 +55,20 @@ json *resume_metadata(struct api_client *client, const json *flags, struct error
     return metadata;
 }
 
-json *resume_apply(struct api_client *client, const json *flags, const json *session, const json *metadata,
-                   struct error *err)
+json *resume_apply(struct api_client *client, const json *flags, const json *session,
+                   const json *metadata, struct error *err)
 {
-    json *result = json_get(flags, "fork") ? api_wait(client, err, json_object(), "POST /session/%s/fork", json_str(session, "id"))
-                                           : json_copy(session);
+    json *result =
+        json_get(flags, "fork")
+            ? api_wait(client, err, json_object(), "POST /session/%s/fork", json_str(session, "id"))
+            : json_copy(session);
 
     JSON_EACH (section, metadata) {
         json *before = result;
 
         if (before)
-            result = api_wait(client, err, json_copy(section), "PATCH /session/%s/metadata/%s", json_str(before, "id"), json_key(section));
+            result = api_wait(client, err, json_copy(section), "PATCH /session/%s/metadata/%s",
+                              json_str(before, "id"), json_key(section));
         json_free(before);
     }
     return result;
@@ -55,11 +77,16 @@ json *resume_apply(struct api_client *client, const json *flags, const json *ses
 json *resume_choice(const json *flags, struct error *err)
 {
     const char *name = json_str(flags, "model"), *slash = name ? strchr(name, '/') : NULL;
-    json *model = slash ? json_build("{providerID:S, modelID:s}", (struct slice){name, slash - name}, slash + 1) : NULL;
+    json *model = slash ? json_build("{providerID:S, modelID:s}",
+                                     (struct slice){name, slash - name}, slash + 1)
+                        : NULL;
 
     if (name && !slash) {
-        error_fill(err, ERROR_INVALID, "a model is named provider/model, not \"%s\"; `%s models` lists them", name, identity()->name);
+        error_fill(err, ERROR_INVALID,
+                   "a model is named provider/model, not \"%s\"; `%s models` lists them", name,
+                   identity()->name);
         return NULL;
     }
-    return json_build("{model:o, agent:s, variant:s}", model, json_str(flags, "agent"), json_str(flags, "variant"));
+    return json_build("{model:o, agent:s, variant:s}", model, json_str(flags, "agent"),
+                      json_str(flags, "variant"));
 }

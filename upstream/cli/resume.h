@@ -17,6 +17,10 @@
     {"username", 'u', "NAME", "The server's user name"}
 // clang-format on
 
+/* A client of the server at `url`, with --username and --password; of our own agent if that is
+ * NULL. */
+NEVER_NULL struct api_client *resume_connect(const json *flags, const char *url,
+                                             const char *directory);
 /* The session that --continue or --session names; null if neither is given. */
 json *resume_find(struct api_client *client, const json *flags, struct error *err);
 /* What the extensions' flags set, by metadata key. It checks them and changes nothing. */

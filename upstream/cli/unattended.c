@@ -53,8 +53,9 @@ static void give_up(void *arg)
 static void on_answer(void *arg, struct api_result *result)
 {
     struct watch *watch = arg;
-    json *error = result->error ? json_build("{name:'UnknownError', data:{message:s}}", result->error)
-                                : json_copy(json_at(result->body, "info.error"));
+    json *error = result->error
+                      ? json_build("{name:'UnknownError', data:{message:s}}", result->error)
+                      : json_copy(json_at(result->body, "info.error"));
 
     watch->answered = true;
     watch->done = result->error || (watch->started && !watch->busy);
@@ -73,12 +74,13 @@ static void answer_permission(struct watch *watch, const json *request)
     JSON_EACH (pattern, json_get(request, "patterns"))
         buf_printf(&patterns, "%s%s", patterns.len ? ", " : "", json_str_or(pattern, NULL, ""));
     if (!allow)
-        console_error("refused %s (%s), since nobody is here to give permission%s%s. Allow it in the config, or pass --auto.",
-                      json_str_or(request, "permission", ""), buf_str(&patterns), json_get(request, "reason") ? ": " : "",
-                      json_str_or(request, "reason", ""));
+        console_error("refused %s (%s), since nobody is here to give permission%s%s. Allow it in "
+                      "the config, or pass --auto.",
+                      json_str_or(request, "permission", ""), buf_str(&patterns),
+                      json_get(request, "reason") ? ": " : "", json_str_or(request, "reason", ""));
     watch->unfinished |= !allow;
-    api_call(watch->client, NULL, NULL, json_build("{reply:s}", allow ? "once" : "reject"), "POST /permission/%s/reply",
-             json_str(request, "id"));
+    api_call(watch->client, NULL, NULL, json_build("{reply:s}", allow ? "once" : "reject"),
+             "POST /permission/%s/reply", json_str(request, "id"));
     buf_release(&patterns);
 }
 
@@ -105,17 +107,27 @@ static void on_event(void *arg, const json *event)
     const char *type = json_str(event, "type"), *id = json_str(properties, "sessionID");
 
     if (str_is(type, "server.connected") && watch->body) {
-        api_call(watch->client, on_answer, watch, watch->body, "POST /session/%s/%s", watch->session_id, watch->route);
+        api_call(watch->client, on_answer, watch, watch->body, "POST /session/%s/%s",
+                 watch->session_id, watch->route);
         watch->body = NULL;
     }
-    if (str_is(type, "session.updated") && id && is_ours(watch, json_str(properties, "info.parentID")))
+    if (str_is(type, "server.disconnected") && !watch->done) {
+        json *error = json_build("{name:'UnknownError', data:c}", properties);
+
+        printer_error(&watch->printer, watch->session_id, error);
+        watch->done = true;
+        json_free(error);
+    }
+    if (str_is(type, "session.updated") && id &&
+        is_ours(watch, json_str(properties, "info.parentID")))
         strv_add_once(&watch->children, id);
     if (!is_ours(watch, id))
         return;
     if (str_is(type, "permission.asked"))
         answer_permission(watch, properties);
     else if (str_is(type, "question.asked"))
-        api_call(watch->client, NULL, NULL, NULL, "POST /question/%s/reject", json_str(properties, "id"));
+        api_call(watch->client, NULL, NULL, NULL, "POST /question/%s/reject",
+                 json_str(properties, "id"));
     else if (str_is(id, watch->session_id))
         on_own_event(watch, type, properties);
     else
@@ -131,10 +143,11 @@ static void ignore_event(void *arg, const json *event)
     (void)arg, (void)event;
 }
 
-int unattended_turn(struct api_client *client, const char *session_id, const char *route, json *body,
-                    const struct unattended *options, bool *started)
+int unattended_turn(struct api_client *client, const char *session_id, const char *route,
+                    json *body, const struct unattended *options, bool *started)
 {
-    struct watch watch = {client, options, session_id, route, body, {options->as_json, options->shows_thinking}};
+    struct watch watch = {client, options, session_id,
+                          route,  body,    {options->as_json, options->shows_thinking}};
     struct event *signals[ARRAY_LEN(stop_signals)];
 
     for (size_t i = 0; i < ARRAY_LEN(signals); i++) {
@@ -142,7 +155,8 @@ int unattended_turn(struct api_client *client, const char *session_id, const cha
 
         signals[i] = evsignal_new(loop_base(), stop_signals[i], on_signal, &watch);
         /* As under nohup. */
-        if (sigaction(stop_signals[i], NULL, &before) < 0 || before.sa_handler != SIG_IGN || stop_signals[i] != SIGHUP)
+        if (sigaction(stop_signals[i], NULL, &before) < 0 || before.sa_handler != SIG_IGN ||
+            stop_signals[i] != SIGHUP)
             evsignal_add(signals[i], NULL);
     }
     watch.patience = timer_new(give_up, &watch);

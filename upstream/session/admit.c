@@ -1,6 +1,7 @@
 /* The start of a turn: from a prompt to its stored message. A prompt that is refused leaves the
  * session as it was. */
 #include "base/loop.h"
+#include "session/command.h"
 #include "session/input.h"
 #include "session/queue.h"
 #include "session/sessions.h"
@@ -24,8 +25,14 @@ static void set_fields(json *session, const void *fields)
 static int update_session(struct context *context, const json *message, struct error *err)
 {
     char *title = title_begin(context, json_get(message, "parts"));
-    json *fields = json_build("{agent:s, model:{id:s, providerID:s, variant:s}, title:s}", context->agent->name,
-                              context->model->id, context->model->provider_id, context->variant, title);
+    json *fields = json_build("{agent:s, model:{id:s, providerID:s, variant:s}, title:s}",
+                              context->agent->name, context->model->id, context->model->provider_id,
+                              context->variant, title);
+
+    if (json_bool(context->choice, "transient", false)) {
+        json_set(fields, "agent", NULL);
+        json_set(fields, "model", NULL);
+    }
     json *session = session_change(context->id, set_fields, fields, err);
 
     if (session)
@@ -80,9 +87,19 @@ static int settle(struct turn *turn, struct error *err)
 {
     struct context *context = turn->context;
 
-    if (json_get(context->session, "revert") && (undo_forget_reverted(context->session, err) < 0 || turn_reload(turn, err) < 0))
+    if (json_get(context->session, "revert") &&
+        (undo_forget_reverted(context->session, err) < 0 || turn_reload(turn, err) < 0))
         return -1;
     return steps_recover(context, err);
+}
+
+static void add_mentions(const struct turn *turn)
+{
+    json *parts = json_get(turn->prompt, "parts");
+
+    JSON_EACH (part, json_bool(turn->prompt, "mentions", false) ? parts : NULL)
+        if (json_is(part, "type", "text") && !json_bool(part, "synthetic", false))
+            mentions_add(parts, json_str(part, "text"), turn->context->instance);
 }
 
 static void have_context(void *arg, struct context *context, struct error *err)
@@ -90,6 +107,8 @@ static void have_context(void *arg, struct context *context, struct error *err)
     struct turn *turn = arg;
 
     turn->context = context;
+    if (context)
+        add_mentions(turn);
     if (!context || settle(turn, err) < 0)
         refuse(turn, err);
     else if (json_is(json_first(json_get(turn->prompt, "parts")), "type", "compaction"))
@@ -112,8 +131,8 @@ static void begin(void *arg)
     struct instance *instance = session ? instance_get(json_str(session, "directory"), &err) : NULL;
 
     if (instance)
-        context_open(instance, session, turn->prompt, turn->parent ? &turn->parent->context->policy : NULL,
-                     have_context, turn);
+        context_open(instance, session, turn->prompt,
+                     turn->parent ? &turn->parent->context->policy : NULL, have_context, turn);
     else
         refuse(turn, &err);
     instance_drop(instance);
@@ -122,8 +141,8 @@ static void begin(void *arg)
     free(start);
 }
 
-struct turn *turn_start(const char *session_id, json *prompt, struct turn *parent, const struct turn_events *events,
-                        void *arg)
+struct turn *turn_start(const char *session_id, json *prompt, struct turn *parent,
+                        const struct turn_events *events, void *arg)
 {
     struct turn *turn = xmalloc(sizeof(*turn));
     struct start *start = xmalloc(sizeof(*start));

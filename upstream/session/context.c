@@ -48,8 +48,9 @@ json *context_describe_model(const struct model *model)
 {
     if (!model)
         return json_build("{providerID:'', id:'', apiID:'', family:'', protocol:''}");
-    return json_build("{providerID:s, id:s, apiID:s, family:s, protocol:s}", model->provider_id, model->id,
-                      model->api_id, model->family ? model->family : "", protocol_name(model->protocol));
+    return json_build("{providerID:s, id:s, apiID:s, family:s, protocol:s}", model->provider_id,
+                      model->id, model->api_id, model->family ? model->family : "",
+                      protocol_name(model->protocol));
 }
 
 static struct history *unretire(size_t index)
@@ -74,15 +75,15 @@ static struct history *get_history(const struct context *context, struct error *
         history_free(history);
         break;
     }
-    return history_load(context->id, context->model, err);
+    return history_load(context->session, context->model, err);
 }
 
 void context_retire(struct context *context)
 {
     if (retired.len == MAX_RETIRED)
         history_free(unretire(0));
-    *VEC_PUSH(retired) = (struct retired){xstrdup(context->id), json_int(context->session, "time.updated", 0),
-                                          context->history};
+    *VEC_PUSH(retired) = (struct retired){
+        xstrdup(context->id), json_int(context->session, "time.updated", 0), context->history};
     context->history = NULL;
     context_free(context);
 }
@@ -108,8 +109,8 @@ static int choose_variant(struct context *context, struct error *err)
     JSON_EACH (variant, model->variants)
         strv_add(&known, json_key(variant));
     char *list = strv_join(&known, ", ");
-    error_fill(err, ERROR_INVALID, "%s/%s has no variant \"%s\"; it has %s", model->provider_id, model->id,
-               name, known.len ? list : "none");
+    error_fill(err, ERROR_INVALID, "%s/%s has no variant \"%s\"; it has %s", model->provider_id,
+               model->id, name, known.len ? list : "none");
     free(list);
     strv_release(&known);
     return -1;
@@ -176,7 +177,8 @@ static void have_providers(void *arg)
         conclude(opening, -1, &err);
         return;
     }
-    instructions_load(context->instance->config, context->instance->project, have_instructions, opening);
+    instructions_load(context->instance->config, context->instance->project, have_instructions,
+                      opening);
 }
 
 void context_open(struct instance *instance, const json *session, const json *choice,
@@ -194,7 +196,8 @@ void context_open(struct instance *instance, const json *session, const json *ch
         if (!str_is(json_key(member), "parts"))
             json_add(context->choice, json_key(member), json_copy(member));
     context->policy.parent = parent;
-    context->agent = agent_find(instance, json_str_or(choice, "agent", json_str(session, "agent")), &err);
+    context->agent =
+        agent_find(instance, json_str_or(choice, "agent", json_str(session, "agent")), &err);
     if (!context->agent) {
         conclude(opening, -1, &err);
         return;

@@ -8,12 +8,20 @@
 /* What the protocol's framing adds to a block, roughly. */
 enum { BLOCK_OVERHEAD_BYTES = 24 };
 
+/* Of the borrowed blocks, only what the encoder added is the message's own. */
+static void clear_message(struct message *message)
+{
+    VEC_EACH (block, message->blocks)
+        free(block->wire_id);
+    message->blocks.len = 0;
+    buf_release(&message->encoded);
+}
+
 void entry_refresh(struct entry *entry)
 {
     struct message *message = &entry->message;
 
-    buf_release(&message->encoded);
-    message->blocks.len = 0;
+    clear_message(message);
     entry->bytes = entry->hash = 0;
     VEC_EACH (item, entry->items) {
         const struct block *block = &item->block;
@@ -24,7 +32,8 @@ void entry_refresh(struct entry *entry)
         if (block->type == BLOCK_REASONING)
             entry->bytes += message->foreign ? 0 : item->weight;
         else
-            entry->bytes += BLOCK_OVERHEAD_BYTES + slice_of(block->text).len + slice_of(block->arguments).len +
+            entry->bytes += BLOCK_OVERHEAD_BYTES + slice_of(block->text).len +
+                            slice_of(block->arguments).len +
                             IMAGE_WEIGHT * json_count(block->files);
     }
 }
@@ -52,8 +61,8 @@ static void entry_free(struct entry *entry)
     VEC_EACH (item, entry->items)
         item_release(item);
     free(entry->items.at);
+    clear_message(&entry->message);
     free(entry->message.blocks.at);
-    buf_release(&entry->message.encoded);
     free(entry->id);
     free(entry);
 }
@@ -164,7 +173,8 @@ static void apply_summary(struct history *history, const json *info, const json 
     history->counted_tokens = 0;
 }
 
-static void add_part(struct history *history, struct entry *entry, const json *part, const json *note)
+static void add_part(struct history *history, struct entry *entry, const json *part,
+                     const json *note)
 {
     struct item item = {.step = history->step};
     struct item *target = history_find_handle(history, json_int(note, "points_to", 0));
@@ -187,14 +197,16 @@ static void set_request(struct history *history, const json *parts)
     struct buf text = {0};
 
     JSON_EACH (part, parts)
-        if (json_is(part, "type", "text") && !json_bool(part, "synthetic", false) && !json_bool(part, "ignored", false))
+        if (json_is(part, "type", "text") && !json_bool(part, "synthetic", false) &&
+            !json_bool(part, "ignored", false))
             buf_printf(&text, "%s%s", text.len ? "\n" : "", json_str_or(part, "text", ""));
     if (text.len)
         str_set(&history->request, text.data);
     buf_release(&text);
 }
 
-static void add_user_message(struct history *history, const json *info, const json *parts, const json *notes)
+static void add_user_message(struct history *history, const json *info, const json *parts,
+                             const json *notes)
 {
     JSON_EACH (part, parts) {
         if (!json_is(part, "type", "compaction"))
@@ -221,15 +233,18 @@ static void add_user_message(struct history *history, const json *info, const js
 static bool has_content(const json *parts)
 {
     JSON_EACH (part, parts)
-        if (json_is(part, "type", "tool") || (json_is(part, "type", "text") && !str_blank(json_str(part, "text"))))
+        if (json_is(part, "type", "tool") ||
+            (json_is(part, "type", "text") && !str_blank(json_str(part, "text"))))
             return true;
     return false;
 }
 
-static void add_step(struct history *history, const json *info, const json *parts, const json *notes)
+static void add_step(struct history *history, const json *info, const json *parts,
+                     const json *notes)
 {
     const json *closing = json_get(notes, json_str(json_last(parts), "id"));
-    bool own = json_is(info, "providerID", history->provider_id) && json_is(info, "modelID", history->model_id);
+    bool own = json_is(info, "providerID", history->provider_id) &&
+               json_is(info, "modelID", history->model_id);
 
     JSON_EACH (note, notes)
         closing = json_get(note, "bytes") ? note : closing;
@@ -252,7 +267,8 @@ static void add_step(struct history *history, const json *info, const json *part
     append(history, reminder);
     if (own && json_int(closing, "bytes", 0)) {
         history->counted_bytes = json_int(closing, "bytes", 0);
-        history->counted_tokens = json_int(info, "tokens.input", 0) + json_int(info, "tokens.cache.read", 0) +
+        history->counted_tokens = json_int(info, "tokens.input", 0) +
+                                  json_int(info, "tokens.cache.read", 0) +
                                   json_int(info, "tokens.cache.write", 0);
     }
 }
@@ -271,22 +287,34 @@ void history_add(struct history *history, const json *info, const json *parts, c
         add_step(history, info, parts, notes);
 }
 
+struct loading {
+    struct history *history;
+    const char *undone_id; /* where a revert begins */
+    bool undone;
+};
+
 static int add_stored(void *arg, json *info, json *parts, json *notes, struct error *err)
 {
+    struct loading *loading = arg;
+
     (void)err;
-    history_add(arg, info, parts, notes);
+    loading->undone |= json_is(info, "id", loading->undone_id);
+    if (!loading->undone)
+        history_add(loading->history, info, parts, notes);
     return 0;
 }
 
-struct history *history_load(const char *session_id, const struct model *model, struct error *err)
+struct history *history_load(const json *session, const struct model *model, struct error *err)
 {
+    const char *session_id = json_str(session, "id");
     struct history *history = xcalloc(1, sizeof(*history));
+    struct loading loading = {history, json_str(session, "revert.messageID")};
 
     history->provider_id = xstrdup(model->provider_id);
     history->model_id = xstrdup(model->id);
     history->sees_images = model->sees_images;
     if (session_id && ((history->last_handle = store_last_handle(session_id, err)) < 0 ||
-                       store_each_message(session_id, NULL, add_stored, history, err) < 0)) {
+                       store_each_message(session_id, NULL, add_stored, &loading, err) < 0)) {
         history_free(history);
         return NULL;
     }
@@ -295,8 +323,8 @@ struct history *history_load(const char *session_id, const struct model *model, 
 
 bool history_suits(const struct history *history, const struct model *model)
 {
-    return str_is(history->provider_id, model->provider_id) && str_is(history->model_id, model->id) &&
-           history->sees_images == model->sees_images;
+    return str_is(history->provider_id, model->provider_id) &&
+           str_is(history->model_id, model->id) && history->sees_images == model->sees_images;
 }
 
 void history_free(struct history *history)

@@ -69,13 +69,13 @@ struct history {
     /* The provider's count for the latest request, and our measure of it. */
     int64_t counted_tokens;
     size_t counted_bytes;
-    size_t refused_bytes; /* of a request that the provider found too long */
+    size_t refused_bytes;   /* of a request that the provider found too long */
     struct strv unfinished; /* the ids of steps that were interrupted and never closed */
     struct strv unnoted;    /* the ids of imported calls, whose handles are not stored yet */
 };
 
-/* A NULL id gives an empty history. */
-struct history *history_load(const char *session_id, const struct model *model, struct error *err);
+/* Without what a revert has set aside. A session with no id gives an empty history. */
+struct history *history_load(const json *session, const struct model *model, struct error *err);
 void history_free(struct history *history);
 void history_add(struct history *history, const json *info, const json *parts, const json *notes);
 /* Whether it was loaded for a model that is sent the same. */
@@ -87,7 +87,7 @@ bool history_suits(const struct history *history, const struct model *model);
          entry##_at && entry##_at < (history)->entries.at + (history)->entries.len &&              \
          (entry = *entry##_at);                                                                    \
          entry##_at++)                                                                             \
-    VEC_EACH (item, entry->items)
+        VEC_EACH (item, entry->items)
 
 struct item *history_find_handle(const struct history *history, int64_t handle);
 

@@ -35,9 +35,13 @@ static void unload(size_t index)
 
 static struct instance *get(const char *directory, struct error *err)
 {
-    for (size_t i = 0; i < loaded.len; i++)
-        if (str_is(loaded.at[i].asked, directory))
+    for (size_t i = loaded.len; i--;) {
+        if (!str_is(loaded.at[i].asked, directory))
+            continue;
+        if (!config_is_stale(loaded.at[i].instance->config))
             return instance_hold(loaded.at[i].instance);
+        unload(i);
+    }
 
     struct instance *instance = load(directory, err);
     if (!instance)

@@ -10,7 +10,8 @@ struct instance {
     int holders;
 };
 
-/* The present instance for a directory, loaded on first use. Pair it with instance_drop. */
+/* The present instance for a directory, loaded on first use and again when its config has changed.
+ * Pair it with instance_drop. */
 struct instance *instance_get(const char *directory, struct error *err);
 NEVER_NULL struct instance *instance_hold(struct instance *instance);
 void instance_drop(struct instance *instance);

@@ -20,6 +20,14 @@ uint64_t call_key(const char *tool, const json *input)
     return key;
 }
 
+json *digest_json(uint64_t digest)
+{
+    char digits[17];
+
+    snprintf(digits, sizeof(digits), "%" PRIx64, digest);
+    return json_string(digits);
+}
+
 uint64_t note_digest(const json *note, const char *name)
 {
     return strtoull(json_str_or(note, name, "0"), NULL, 16);
@@ -29,7 +37,8 @@ static void add_file(struct block *block, const json *file)
 {
     const char *mime = json_str(file, "mime"), *url = json_str(file, "url");
 
-    if (!str_starts(url, "data:") || !(str_starts(mime, "image/") || str_is(mime, "application/pdf")))
+    if (!str_starts(url, "data:") ||
+        !(str_starts(mime, "image/") || str_is(mime, "application/pdf")))
         return;
     if (!block->files)
         block->files = json_array();
@@ -43,10 +52,12 @@ static void set_result(struct item *item, const json *part, const json *note)
     bool completed = json_is(state, "status", "completed");
     struct buf text = {0};
 
-    buf_add_str(&text, completed ? json_str(state, "output") : json_str_or(state, "error", INTERRUPTED_RESULT));
+    buf_add_str(&text, completed ? json_str(state, "output")
+                                 : json_str_or(state, "error", INTERRUPTED_RESULT));
     item->chars = utf8_count(buf_slice(&text));
     if (remark)
-        buf_printf(&text, "%s%s", !text.len || slice_ends(buf_slice(&text), "\n") ? "" : "\n", remark);
+        buf_printf(&text, "%s%s", !text.len || slice_ends(buf_slice(&text), "\n") ? "" : "\n",
+                   remark);
     str_set(&item->block.text, text.len ? text.data : "(no output)");
     item->block.failed = !completed || json_is(part, "tool", "invalid");
     JSON_EACH (file, json_get(state, "attachments"))
@@ -61,7 +72,8 @@ static void set_result(struct item *item, const json *part, const json *note)
 
 static void init_call(struct item *item, const json *part, const json *note)
 {
-    const json *input = json_at(part, "state.input"), *loaded = json_at(part, "state.metadata.loaded");
+    const json *input = json_at(part, "state.input"),
+               *loaded = json_at(part, "state.metadata.loaded");
     struct block *block = &item->block;
     char *arguments = json_kind(input) == JSON_OBJECT ? json_text(input) : NULL;
 
@@ -103,8 +115,9 @@ static bool init_block(struct item *item, const json *part, const json *note)
     } else if (json_is(part, "type", "text") && !json_bool(part, "ignored", false)) {
         item->block.text = xstrdup(json_str_or(part, "text", ""));
     } else if (json_is(part, "type", "subtask")) {
-        item->block.text = xasprintf("Have the %s agent do this:\n%s", json_str_or(part, "agent", "general"),
-                                     json_str_or(part, "prompt", ""));
+        item->block.text =
+            xasprintf("Have the %s agent do this:\n%s", json_str_or(part, "agent", "general"),
+                      json_str_or(part, "prompt", ""));
     } else if (json_is(part, "type", "file")) {
         item->block.type = BLOCK_IMAGE;
         add_file(&item->block, part);
@@ -148,7 +161,9 @@ void item_release(struct item *item)
 
 size_t item_placeholder_size(const struct item *item)
 {
-    return item->block.type == BLOCK_CALL ? (size_t)snprintf(NULL, 0, PLACEHOLDER, item->chars, item->handle) : 0;
+    return item->block.type == BLOCK_CALL
+               ? (size_t)snprintf(NULL, 0, PLACEHOLDER, item->chars, item->handle)
+               : 0;
 }
 
 void item_prune(struct item *item)
@@ -160,8 +175,8 @@ void item_prune(struct item *item)
     block->files = NULL;
     str_set(&block->text, NULL);
     if (block->type == BLOCK_CALL) {
-        block->text = xasprintf(PLACEHOLDER "%s%s", item->chars, item->handle, item->kept ? "\n" : "",
-                                item->kept ? item->kept : "");
+        block->text = xasprintf(PLACEHOLDER "%s%s", item->chars, item->handle,
+                                item->kept ? "\n" : "", item->kept ? item->kept : "");
     } else {
         json_free(block->replay);
         block->replay = NULL;
@@ -189,8 +204,8 @@ bool item_drop_images(struct item *item, const char *reason)
 
     if (!block->files)
         return false;
-    char *text = xasprintf("%s%s[An image or PDF was left out here: %s.]", block->text ? block->text : "",
-                           block->text ? "\n" : "", reason);
+    char *text = xasprintf("%s%s[An image or PDF was left out here: %s.]",
+                           block->text ? block->text : "", block->text ? "\n" : "", reason);
 
     free(block->text);
     block->text = text;

@@ -22,5 +22,6 @@ bool item_is_sent(const struct item *item);
 
 /* Equal for calls of one tool with the same input. */
 uint64_t call_key(const char *tool, const json *input);
-/* The digest in a member of a note. */
+/* A digest as it stands in a note, and back. */
+NEVER_NULL json *digest_json(uint64_t digest);
 uint64_t note_digest(const json *note, const char *name);

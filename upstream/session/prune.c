@@ -58,7 +58,8 @@ static bool backs_an_edit(const struct history *history, const struct item *item
     return false;
 }
 
-static void describe_result(struct payload *payload, const struct history *history, const struct item *item)
+static void describe_result(struct payload *payload, const struct history *history,
+                            const struct item *item)
 {
     payload->tool = item->block.name;
     payload->unseen = item->step >= history->seen_step;
@@ -113,11 +114,14 @@ static void take_survey(struct survey *survey, const struct context *context)
             struct payload *payload = VEC_PUSH(survey->payloads);
 
             *VEC_PUSH(survey->places) = (struct place){item, entry, i};
-            *payload = (struct payload){.size = item->weight, .age = history->step - item->step,
-                                        .turn_age = history->turn - entry->turn, .pruned = item->pruned,
+            *payload = (struct payload){.size = item->weight,
+                                        .age = history->step - item->step,
+                                        .turn_age = history->turn - entry->turn,
+                                        .pruned = item->pruned,
                                         .mark = item->mark};
             if (is_reasoning)
-                payload->required = rule == REASONING_ALWAYS || (rule != REASONING_OPTIONAL && !payload->turn_age);
+                payload->required =
+                    rule == REASONING_ALWAYS || (rule != REASONING_OPTIONAL && !payload->turn_age);
             else
                 describe_result(payload, history, item);
         }
@@ -128,14 +132,16 @@ static void take_survey(struct survey *survey, const struct context *context)
 /* The policy when no extension has one: nothing goes, unless compaction.prune is set. */
 static void basic_policy(const json *config, struct payload *payloads, size_t count)
 {
-    bool enabled = json_bool(config, "compaction.prune", false) && !env_is_on(env_get("OPENCODE_DISABLE_PRUNE"));
+    bool enabled = json_bool(config, "compaction.prune", false) &&
+                   !env_is_on(env_get("OPENCODE_DISABLE_PRUNE"));
     size_t kept = 0, due = 0;
 
     for (size_t i = count; i--;) {
         struct payload *payload = &payloads[i];
 
         payload->pruned &= enabled;
-        if (!enabled || payload->pruned || !payload->tool || payload->required || payload->turn_age < BASIC_TURNS)
+        if (!enabled || payload->pruned || !payload->tool || payload->required ||
+            payload->turn_age < BASIC_TURNS)
             continue;
         kept += payload->size;
         payload->doomed = kept > BASIC_KEPT_CHARS;
@@ -149,7 +155,8 @@ static void decide(struct survey *survey, const struct turn_context *about)
 {
     const struct extension *const *each = extensions();
 
-    while (*each && !((*each)->prune && (*each)->prune(about, survey->payloads.at, survey->payloads.len)))
+    while (*each &&
+           !((*each)->prune && (*each)->prune(about, survey->payloads.at, survey->payloads.len)))
         each++;
     if (!*each)
         basic_policy(about->config, survey->payloads.at, survey->payloads.len);
@@ -162,8 +169,8 @@ static bool differs(const struct payload *payload, const struct item *item)
     return payload->pruned != item->pruned || (payload->pruned && payload->mark != item->mark);
 }
 
-static int apply_one(struct context *context, const struct payload *payload, const struct place *place,
-                     bool keep, struct error *err)
+static int apply_one(struct context *context, const struct payload *payload,
+                     const struct place *place, bool keep, struct error *err)
 {
     struct item *item = place->item;
     json *mark = payload->pruned ? json_number((double)payload->mark) : json_null();
@@ -186,7 +193,8 @@ static int apply_one(struct context *context, const struct payload *payload, con
     return 0;
 }
 
-static int apply(struct context *context, const struct survey *survey, size_t from, bool keep, struct error *err)
+static int apply(struct context *context, const struct survey *survey, size_t from, bool keep,
+                 struct error *err)
 {
     int rc = 0;
 
@@ -223,8 +231,8 @@ static void tally(struct pruning *out, const struct history *history, size_t cha
             out->saved_chars += item->weight - MIN_OF(item->weight, slice_of(item->block.text).len);
 }
 
-int prune_history(struct context *context, const struct turn_context *about, bool keep, struct pruning *out,
-                  struct error *err)
+int prune_history(struct context *context, const struct turn_context *about, bool keep,
+                  struct pruning *out, struct error *err)
 {
     struct survey survey = {0};
     size_t first = SIZE_MAX, changed = SIZE_MAX, doomed = SIZE_MAX;
@@ -275,6 +283,17 @@ static int drop_reasoning(struct context *context, size_t count, bool keep, stru
     return dropped;
 }
 
+/* The running turn's reasoning goes back untouched to a server that drops void blocks itself. The
+ * edit is then accounted for, and causes no second break in the cache later. */
+static int rebind(const struct context *context, struct item *item, uint64_t prefix, bool keep,
+                  struct error *err)
+{
+    item->key = prefix;
+    return keep ? session_note(context->id, item->part_id,
+                               json_build("{prefix:o}", digest_json(prefix)), err)
+                : 0;
+}
+
 int prune_void_reasoning(struct context *context, uint64_t *prefix, bool keep, struct error *err)
 {
     const struct history *history = context->history;
@@ -282,13 +301,20 @@ int prune_void_reasoning(struct context *context, uint64_t *prefix, bool keep, s
 
     if (request_reasoning_rule(context->model) != REASONING_BOUND)
         return 0;
+    bool forgiven = request_forgives_edits(context->model);
+
     for (size_t i = 0; i < history->entries.len; i++) {
         struct entry *entry = history->entries.at[i];
 
         /* What precedes a dropped block goes too, since the run must have no gap. */
-        VEC_EACH (item, entry->items)
-            if (is_own_reasoning(entry, item) && (item->pruned || item->key != *prefix))
+        VEC_EACH (item, entry->items) {
+            if (!is_own_reasoning(entry, item) || (!item->pruned && item->key == *prefix))
+                continue;
+            if (item->pruned || !forgiven || entry->turn != history->turn)
                 void_until = i + 1;
+            else if (rebind(context, item, *prefix, keep, err) < 0)
+                return -1;
+        }
         uint64_t pair[] = {*prefix, entry_hash(entry)};
         *prefix = hash_bytes((struct slice){(const char *)pair, sizeof(pair)});
     }

@@ -1,7 +1,5 @@
 #include "session/step.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/id.h"
 #include "base/loop.h"
@@ -19,9 +17,10 @@ static const json *session_of(const struct step *step)
 
 static json *tokens_json(const struct usage *usage)
 {
-    return json_build("{total:I, input:I, output:I, reasoning:I, cache:{read:I, write:I}}",
-                      usage->input + usage->output + usage->reasoning + usage->cache_read + usage->cache_write,
-                      usage->input, usage->output, usage->reasoning, usage->cache_read, usage->cache_write);
+    return json_build(
+        "{total:I, input:I, output:I, reasoning:I, cache:{read:I, write:I}}",
+        usage->input + usage->output + usage->reasoning + usage->cache_read + usage->cache_write,
+        usage->input, usage->output, usage->reasoning, usage->cache_read, usage->cache_write);
 }
 
 struct step *step_new(struct turn *turn, const struct model *model, const char *parent_id,
@@ -37,12 +36,13 @@ struct step *step_new(struct turn *turn, const struct model *model, const char *
     step->parts = json_array();
     step->notes = json_object();
     step->closing = json_object();
-    step->info = json_build(
-        "{id:s, sessionID:s, role:'assistant', parentID:s, time:{created:I}, providerID:s, modelID:s,"
-        "variant:s, agent:s, mode:s, path:{cwd:s, root:s}, cost:0, tokens:o}",
-        id, context->id, parent_id, clock_now_ms(), model->provider_id, model->id,
-        model == context->model ? context->variant : NULL, context->agent->name, context->agent->name,
-        project->directory, project->root, tokens_json(&step->usage));
+    step->info = json_build("{id:s, sessionID:s, role:'assistant', parentID:s, time:{created:I}, "
+                            "providerID:s, modelID:s,"
+                            "variant:s, agent:s, mode:s, path:{cwd:s, root:s}, cost:0, tokens:o}",
+                            id, context->id, parent_id, clock_now_ms(), model->provider_id,
+                            model->id, model == context->model ? context->variant : NULL,
+                            context->agent->name, context->agent->name, project->directory,
+                            project->root, tokens_json(&step->usage));
     free(id);
     return turn->step = step;
 }
@@ -121,20 +121,20 @@ static int open_draft(struct step *step, const struct reply_block *block)
     struct draft *draft = VEC_PUSH(step->drafts);
 
     if (block->type == BLOCK_CALL) {
-        draft->part = add_part(step, json_build("{type:'tool', callID:s, tool:s, state:{status:'pending', input:{}, raw:''}}",
-                                                block->call_id, block->name));
-        json_set_num(step_note(step, draft->part), "handle", (double)++step->turn->context->history->last_handle);
+        draft->part = add_part(
+            step, json_build(
+                      "{type:'tool', callID:s, tool:s, state:{status:'pending', input:{}, raw:''}}",
+                      block->call_id, block->name));
+        json_set_num(step_note(step, draft->part), "handle",
+                     (double)++step->turn->context->history->last_handle);
         step->has_calls = true;
     } else {
         draft->part = add_part(step, json_build("{type:s, text:'', time:{start:I}}",
-                                                block->type == BLOCK_TEXT ? "text" : "reasoning", clock_now_ms()));
+                                                block->type == BLOCK_TEXT ? "text" : "reasoning",
+                                                clock_now_ms()));
     }
-    if (block->type == BLOCK_REASONING) {
-        char *digest = xasprintf("%" PRIx64, step->prefix);
-
-        json_set_str(step_note(step, draft->part), "prefix", digest);
-        free(digest);
-    }
+    if (block->type == BLOCK_REASONING)
+        json_set(step_note(step, draft->part), "prefix", digest_json(step->prefix));
     return step_save(step, draft->part);
 }
 
@@ -155,13 +155,15 @@ static int close_text(struct step *step, struct draft *draft)
     return step_save(step, draft->part);
 }
 
-static int follow_block(struct step *step, struct draft *draft, const struct reply_block *block, bool at_end)
+static int follow_block(struct step *step, struct draft *draft, const struct reply_block *block,
+                        bool at_end)
 {
     struct slice delta = slice_part(buf_slice(&block->text), draft->text.len, SIZE_MAX);
     bool changed = delta.len != 0;
 
     buf_add_slice(&draft->text, delta);
-    if ((block->closed || at_end) && !json_equal(block->replay, json_get(draft->part, "metadata"))) {
+    if ((block->closed || at_end) &&
+        !json_equal(block->replay, json_get(draft->part, "metadata"))) {
         json_set(draft->part, "metadata", json_copy(block->replay));
         changed = true;
     }
@@ -169,8 +171,8 @@ static int follow_block(struct step *step, struct draft *draft, const struct rep
         return 0;
     if (delta.len)
         session_publish(session_of(step), "message.part.delta",
-                        json_build("{messageID:s, partID:s, field:'text', delta:S}", json_str(step->info, "id"),
-                                   json_str(draft->part, "id"), delta));
+                        json_build("{messageID:s, partID:s, field:'text', delta:S}",
+                                   json_str(step->info, "id"), json_str(draft->part, "id"), delta));
     return (block->closed || at_end) && (!draft->closed || changed) ? close_text(step, draft) : 0;
 }
 
@@ -232,15 +234,17 @@ static void on_retry(void *arg, int attempt, const char *reason, int64_t wait_ms
         const char *id = json_str(draft->part, "id");
         struct error err = {0};
 
-        step_check(step, session_remove_part(session_of(step), json_str(step->info, "id"), id, &err), &err);
+        step_check(step,
+                   session_remove_part(session_of(step), json_str(step->info, "id"), id, &err),
+                   &err);
         json_set(step->notes, id, NULL);
         json_free(json_detach(step->parts, draft->part));
     }
     drop_drafts(step);
     step->has_calls = false;
     step->waiting = true;
-    turn->events->status(turn->arg, json_build("{type:'retry', attempt:i, message:s, next:I}", attempt, reason,
-                                               clock_now_ms() + wait_ms));
+    turn->events->status(turn->arg, json_build("{type:'retry', attempt:i, message:s, next:I}",
+                                               attempt, reason, clock_now_ms() + wait_ms));
 }
 
 static json *failure_error(const struct step *step, const struct failure *failure)
@@ -264,7 +268,8 @@ static json *failure_error(const struct step *step, const struct failure *failur
 static void note_savings(struct step *step)
 {
     const struct model *model = step->turn->context->model;
-    int64_t spared = estimate_tokens(step->pruning.saved_chars), resent = estimate_tokens(step->pruning.resent_bytes);
+    int64_t spared = estimate_tokens(step->pruning.saved_chars),
+            resent = estimate_tokens(step->pruning.resent_bytes);
     struct usage unpruned = step->usage;
 
     if (!spared)
@@ -278,7 +283,9 @@ static void note_savings(struct step *step)
     } else {
         unpruned.input += spared;
     }
-    json_set(step->closing, "saved", json_build("{tokens:I, cost:f}", spared, model_cost(model, &unpruned) - model_cost(model, &step->usage)));
+    json_set(step->closing, "saved",
+             json_build("{tokens:I, cost:f}", spared,
+                        model_cost(model, &unpruned) - model_cost(model, &step->usage)));
 }
 
 static void on_end(void *arg, const struct reply *reply, const struct failure *failure)
@@ -295,7 +302,8 @@ static void on_end(void *arg, const struct reply *reply, const struct failure *f
         step->failure = failure->kind;
         step_set_error(step, failure_error(step, failure));
     } else if (reply->finish == FINISH_FILTERED) {
-        step_set_error(step, turn_error("ContentFilterError", "The provider's content filter stopped the reply."));
+        step_set_error(step, turn_error("ContentFilterError",
+                                        "The provider's content filter stopped the reply."));
     }
     reply_over(step);
 }
@@ -318,7 +326,8 @@ void step_call(struct step *step, const char *tool, json *input)
     step->scripted = true;
     json_set_bool(step->closing, "scripted", true);
     if (begin(step) == 0) {
-        open_draft(step, &(struct reply_block){BLOCK_CALL, .call_id = call_id, .name = (char *)tool});
+        open_draft(step,
+                   &(struct reply_block){BLOCK_CALL, .call_id = call_id, .name = (char *)tool});
         json_write(&step->drafts.at[0].text, input);
     }
     json_free(input);
@@ -376,7 +385,8 @@ static void add_spending(json *session, const void *arg)
     json_set_num(session, "cost", json_num(session, "cost", 0) + step->cost);
     json_set(session, "tokens",
              json_build("{input:I, output:I, reasoning:I, cache:{read:I, write:I}}",
-                        json_int(old, "input", 0) + usage->input, json_int(old, "output", 0) + usage->output,
+                        json_int(old, "input", 0) + usage->input,
+                        json_int(old, "output", 0) + usage->output,
                         json_int(old, "reasoning", 0) + usage->reasoning,
                         json_int(old, "cache.read", 0) + usage->cache_read,
                         json_int(old, "cache.write", 0) + usage->cache_write));
@@ -389,8 +399,9 @@ static int write_finish(struct step *step, struct error *err)
 
     if (!step->error) {
         if (!step->scripted)
-            last = add_part(step, json_build("{type:'step-finish', reason:s, cost:f, tokens:o}", finish_name(step),
-                                             step->cost, tokens_json(&step->usage)));
+            last = add_part(step,
+                            json_build("{type:'step-finish', reason:s, cost:f, tokens:o}",
+                                       finish_name(step), step->cost, tokens_json(&step->usage)));
         json_update(step_note(step, last), step->closing);
         if (step_save(step, last) < 0)
             return -1;
@@ -451,13 +462,15 @@ void step_discard(struct step *step)
 {
     for (struct turn *payer = step->turn; payer; payer = payer->parent)
         payer->cost += step->cost;
-    step->turn->stale |= session_remove_message(session_of(step), json_str(step->info, "id"), NULL) < 0;
+    step->turn->stale |=
+        session_remove_message(session_of(step), json_str(step->info, "id"), NULL) < 0;
     step_free(step);
 }
 
 static int recover_step(const json *session, const char *id, struct error *err)
 {
-    json *message = store_get_message(json_str(session, "id"), id, err), *info = json_get(message, "info");
+    json *message = store_get_message(json_str(session, "id"), id, err),
+         *info = json_get(message, "info");
     int64_t now = clock_now_ms();
     int rc = message ? 0 : -1;
 
@@ -467,12 +480,14 @@ static int recover_step(const json *session, const char *id, struct error *err)
         if (rc < 0 || !(json_is(state, "status", "pending") || json_is(state, "status", "running")))
             continue;
         json_set(part, "state",
-                 json_build("{status:'error', input:c, error:s, time:{start:I, end:I}}", json_get(state, "input"),
-                            INTERRUPTED_RESULT, json_int(state, "time.start", now), now));
+                 json_build("{status:'error', input:c, error:s, time:{start:I, end:I}}",
+                            json_get(state, "input"), INTERRUPTED_RESULT,
+                            json_int(state, "time.start", now), now));
         rc = session_put_part(session, part, err);
     }
     if (rc == 0) {
-        json_set(info, "error", turn_error("MessageAbortedError", "The program ended during this step."));
+        json_set(info, "error",
+                 turn_error("MessageAbortedError", "The program ended during this step."));
         json_set_num(json_ensure(info, "time"), "completed", (double)now);
         rc = session_put_message(session, info, err);
     }
@@ -504,7 +519,7 @@ int steps_recover(struct context *context, struct error *err)
         return 0;
     if (store_begin(err) < 0 || store_end(recover(context, err), err) < 0)
         return -1;
-    history = history_load(context->id, context->model, err);
+    history = history_load(context->session, context->model, err);
     if (!history)
         return -1;
     history_free(context->history);

@@ -25,7 +25,8 @@ static void release(void *arg)
     struct turn *turn = arg;
 
     if (turn->error)
-        session_publish(turn->context->session, "session.error", json_build("{error:r}", turn->error));
+        session_publish(turn->context->session, "session.error",
+                        json_build("{error:r}", turn->error));
     if (turn->context && !turn->stale && !turn->parent)
         context_retire(turn->context);
     else
@@ -72,7 +73,7 @@ int turn_reload(struct turn *turn, struct error *err)
 {
     struct context *context = turn->context;
     json *session = store_get_session(context->id, err);
-    struct history *history = session ? history_load(context->id, context->model, err) : NULL;
+    struct history *history = session ? history_load(session, context->model, err) : NULL;
 
     if (!history) {
         json_free(session);
@@ -89,12 +90,14 @@ static int64_t max_steps(const struct turn *turn)
 {
     const struct context *context = turn->context;
 
-    return json_int(context->agent->info, "steps", json_int(context_config(context), "max_steps", DEFAULT_MAX_STEPS));
+    return json_int(context->agent->info, "steps",
+                    json_int(context_config(context), "max_steps", DEFAULT_MAX_STEPS));
 }
 
 static double max_cost(const struct turn *turn)
 {
-    return json_num(turn->prompt, "maxCost", json_num(context_config(turn->context), "max_cost", 0));
+    return json_num(turn->prompt, "maxCost",
+                    json_num(context_config(turn->context), "max_cost", 0));
 }
 
 static bool stop_at_cap(struct turn *turn)
@@ -102,7 +105,8 @@ static bool stop_at_cap(struct turn *turn)
     for (const struct turn *payer = turn; payer; payer = payer->parent) {
         if (max_cost(payer) <= 0 || payer->cost < max_cost(payer))
             continue;
-        session_notice(turn->context->session, "stopped", "Stopped at the spending cap: this turn has cost $%.4f, and the cap is $%g.",
+        session_notice(turn->context->session, "stopped",
+                       "Stopped at the spending cap: this turn has cost $%.4f, and the cap is $%g.",
                        payer->cost, max_cost(payer));
         turn->unfinished = true;
         turn_finish(turn);
@@ -121,7 +125,8 @@ static void summary_over(struct step *step)
         return;
     }
     if (failed)
-        session_notice(turn->context->session, "warning", "The conversation could not be compacted, and stays as it was: %s",
+        session_notice(turn->context->session, "warning",
+                       "The conversation could not be compacted, and stays as it was: %s",
                        json_str_or(turn->answer, "info.error.data.message", ""));
     turn->summary_failed = failed;
     turn->compactions++;
@@ -131,8 +136,11 @@ static void summary_over(struct step *step)
 static void fail_to_fit(struct turn *turn, const char *cause)
 {
     struct assembly assembly;
-    char *explanation = assemble(&assembly, turn->context, true, NULL) < 0 ? NULL : compact_explain(turn->context, &assembly);
-    char *message = xasprintf("%s%s%s", explanation ? explanation : "", cause ? " The provider said: " : "", cause ? cause : "");
+    char *explanation = assemble(&assembly, turn->context, true, NULL) < 0
+                            ? NULL
+                            : compact_explain(turn->context, &assembly);
+    char *message = xasprintf("%s%s%s", explanation ? explanation : "",
+                              cause ? " The provider said: " : "", cause ? cause : "");
 
     assembly_release(&assembly);
     fail(turn, "ContextOverflowError", message);
@@ -165,7 +173,8 @@ static bool recover(struct step *step)
     bool too_large = json_int(step->error, "data.statusCode", 0) == 413;
 
     if ((step->failure == FAILURE_IMAGE || too_large) && prune_all_images(context, NULL) > 0) {
-        session_notice(context->session, "warning", "The provider refused an image, so the images are left out: %s",
+        session_notice(context->session, "warning",
+                       "The provider refused an image, so the images are left out: %s",
                        json_str(step->error, "data.message"));
     } else if (step->failure == FAILURE_OVERFLOW && compact_is_automatic(context)) {
         recover_from_overflow(step);
@@ -180,18 +189,23 @@ static bool recover(struct step *step)
 
 static void hint_at_plain_call(const struct step *step)
 {
-    static const char *const marks[] = {"<tool_call>", "<function=", "[TOOL_CALLS]", "<|tool_call", "<｜tool▁call", NULL};
+    static const char *const marks[] = {"<tool_call>", "<function=",   "[TOOL_CALLS]",
+                                        "<|tool_call", "<｜tool▁call", NULL};
     char *text = step_text(step);
     struct slice trimmed = slice_trim(slice_of(text));
     json *object = slice_starts(trimmed, "{") ? json_parse(trimmed, NULL) : NULL;
-    bool found = json_str(object, "name") && (json_get(object, "arguments") || json_get(object, "parameters"));
+    bool found = json_str(object, "name") &&
+                 (json_get(object, "arguments") || json_get(object, "parameters"));
 
-    for (const char *const *mark = marks; *mark && step->turn->context->model->protocol == PROTOCOL_CHAT; mark++)
+    for (const char *const *mark = marks;
+         *mark && step->turn->context->model->protocol == PROTOCOL_CHAT; mark++)
         found |= strstr(text, *mark) != NULL;
     if (found)
-        session_notice(step->turn->context->session, "warning",
-                       "The model wrote a tool call as plain text, so it was not run. Check that the server has tool "
-                       "calling set up for this model (llama.cpp: --jinja; vLLM: --tool-call-parser).");
+        session_notice(
+            step->turn->context->session, "warning",
+            "The model wrote a tool call as plain text, so it was not run. Check that the server "
+            "has tool "
+            "calling set up for this model (llama.cpp: --jinja; vLLM: --tool-call-parser).");
     json_free(object);
     free(text);
 }
@@ -205,7 +219,9 @@ static bool goes_on(struct step *step, const char **reminder)
     if (step->error || step->rejected || json_get(step->info, "structured"))
         return false;
     if (turn->cuts > MAX_CUTS) {
-        step_set_error(step, turn_error("MessageOutputLengthError", "The reply hit the model's output limit four times in a row."));
+        step_set_error(step,
+                       turn_error("MessageOutputLengthError",
+                                  "The reply hit the model's output limit four times in a row."));
         return false;
     }
     if (turn->cuts)
@@ -218,7 +234,8 @@ static bool goes_on(struct step *step, const char **reminder)
     *reminder = wording("reminder/structured.md");
     if (turn->reminders++ < json_int(turn->prompt, "format.retryCount", MAX_FORMAT_REMINDERS))
         return true;
-    step_set_error(step, json_build("{name:'StructuredOutputError', data:{message:'The model gave no structured output.', retries:i}}",
+    step_set_error(step, json_build("{name:'StructuredOutputError', data:{message:'The model gave "
+                                    "no structured output.', retries:i}}",
                                     turn->reminders - 1));
     return false;
 }
@@ -242,7 +259,8 @@ static void step_over(struct step *step)
         wording_add_reminder(&text, reminder);
     turn->unfinished |= step->rejected || at_limit;
     if (step_close(step, text.data) == 0 && at_limit)
-        session_notice(turn->context->session, "stopped", "Stopped at the limit of %" PRId64 " steps.", max_steps(turn));
+        session_notice(turn->context->session, "stopped",
+                       "Stopped at the limit of %" PRId64 " steps.", max_steps(turn));
     buf_release(&text);
     if (more && !turn->made_way && !json_at(turn->answer, "info.error"))
         next_step(turn);
@@ -256,12 +274,19 @@ static void warn_of_limits(const struct turn *turn, const struct assembly *assem
     const struct model *model = context->model;
 
     if (estimate_tokens(assembly->fixed_bytes) >= compact_usable_tokens(context) / 2)
-        session_notice(context->session, "warning",
-                       "The context window of %s/%s, %" PRId64 " tokens, is too small: the system prompt and tools take about %" PRId64 ".%s",
-                       model->provider_id, model->id, model->context_limit, estimate_tokens(assembly->fixed_bytes),
-                       model->is_local ? " Raise it on the server (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: -c)." : "");
+        session_notice(
+            context->session, "warning",
+            "The context window of %s/%s, %" PRId64
+            " tokens, is too small: the system prompt and tools take about %" PRId64 ".%s",
+            model->provider_id, model->id, model->context_limit,
+            estimate_tokens(assembly->fixed_bytes),
+            model->is_local
+                ? " Raise it on the server (Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: -c)."
+                : "");
     if (max_cost(turn) > 0 && !model->is_local && !json_get(model->cost, "input"))
-        session_notice(context->session, "warning", "No prices are known for %s/%s, so the spending cap counts only what the provider reports.",
+        session_notice(context->session, "warning",
+                       "No prices are known for %s/%s, so the spending cap counts only what the "
+                       "provider reports.",
                        model->provider_id, model->id);
 }
 
@@ -286,14 +311,16 @@ static void next_step(struct turn *turn)
 
     if (stop_at_cap(turn))
         return;
-    if ((turn->stale && turn_reload(turn, &err) < 0) || assemble(&assembly, context, true, &err) < 0) {
+    if ((turn->stale && turn_reload(turn, &err) < 0) ||
+        assemble(&assembly, context, true, &err) < 0) {
         assembly_release(&assembly);
         fail(turn, "UnknownError", err.message);
         error_release(&err);
         return;
     }
     bool crowded = assembly.tokens >= compact_usable_tokens(context);
-    bool compacts = crowded && compact_is_automatic(context) && !turn->summary_failed && compact_can_help(turn, COMPACT_NEAR_LIMIT);
+    bool compacts = crowded && compact_is_automatic(context) && !turn->summary_failed &&
+                    compact_can_help(turn, COMPACT_NEAR_LIMIT);
 
     if (!crowded && !json_bool(turn->answer, "info.summary", false))
         turn->compactions = 0;
@@ -308,7 +335,8 @@ static void next_step(struct turn *turn)
 
 static void call_for_user(struct turn *turn, const char *tool, json *input)
 {
-    step_call(step_new(turn, turn->context->model, json_str(turn->user, "id"), step_over), tool, input);
+    step_call(step_new(turn, turn->context->model, json_str(turn->user, "id"), step_over), tool,
+              input);
 }
 
 static void compact_on_demand(struct turn *turn)
@@ -342,9 +370,11 @@ void turn_proceed(struct turn *turn, const json *message)
     else if (json_get(turn->prompt, "shell"))
         call_for_user(turn, "bash", json_build("{command:s}", json_str(turn->prompt, "shell")));
     else if (subtask)
-        call_for_user(turn, "task", json_build("{description:s, prompt:s, subagent_type:s, command:s, model:c}",
-                                               json_str(subtask, "description"), json_str(subtask, "prompt"),
-                                               json_str(subtask, "agent"), json_str(subtask, "command"), json_get(subtask, "model")));
+        call_for_user(turn, "task",
+                      json_build("{description:s, prompt:s, subagent_type:s, command:s, model:c}",
+                                 json_str(subtask, "description"), json_str(subtask, "prompt"),
+                                 json_str(subtask, "agent"), json_str(subtask, "command"),
+                                 json_get(subtask, "model")));
     else
         next_step(turn);
 }

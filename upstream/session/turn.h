@@ -24,17 +24,17 @@ struct turn {
     struct context *context;
     struct turn *parent; /* of a subagent's turn; it outlives this one */
     json *prompt;
-    json *user;   /* the info of the message being answered; NULL until it is stored */
-    json *answer; /* the latest {info, parts} */
-    json *error;  /* what ended it, if anything did */
+    json *user;           /* the info of the message being answered; NULL until it is stored */
+    json *answer;         /* the latest {info, parts} */
+    json *error;          /* what ended it, if anything did */
     struct error refusal; /* why the prompt was not admitted */
     struct step *step;
     struct undo *undo;
     int64_t steps;
     double cost; /* its subagents' included */
     uint64_t last_call;
-    int repeats; /* of that call, running */
-    int cuts;    /* replies in a row that hit the output limit */
+    int repeats;     /* of that call, running */
+    int cuts;        /* replies in a row that hit the output limit */
     int compactions; /* since the last step that went through */
     int reminders;   /* to give structured output */
     bool aborted, made_way, unfinished;
@@ -45,7 +45,8 @@ struct turn {
 };
 
 /* Takes `prompt`, the body of a prompt request. Besides OpenCode's members it may hold `maxCost`,
- * `shell` (a command to run in place of asking the model) and a `compaction` part. */
+ * `mentions` (attach each @path in its text), `transient` (the session does not keep its agent and
+ * model), `shell` (a command to run in place of asking the model) and a `compaction` part. */
 NEVER_NULL struct turn *turn_start(const char *session_id, json *prompt, struct turn *parent,
                                    const struct turn_events *events, void *arg);
 void turn_abort(struct turn *turn);

@@ -36,8 +36,11 @@ struct run {
 
 static void connect_to(struct run *run, const char *directory)
 {
+    struct api_client *client =
+        resume_connect(run->args->flags, json_str(run->args->flags, "attach"), directory);
+
     api_client_free(run->client);
-    run->client = api_client_local(directory);
+    run->client = client;
 }
 
 static int check_flags(const json *given, struct error *err)
@@ -55,7 +58,8 @@ static int add_cap(json *prompt, const char *text, struct error *err)
     double cap = text ? strtod(text + (*text == '$'), &end) : 0;
 
     if (text && (*end || !(cap > 0 && cap < 1e9)))
-        return error_set(err, "--max-cost needs an amount in US dollars, such as 0.50, not \"%s\"", text);
+        return error_set(err, "--max-cost needs an amount in US dollars, such as 0.50, not \"%s\"",
+                         text);
     if (text)
         json_set_num(prompt, "maxCost", cap);
     return 0;
@@ -69,7 +73,8 @@ static int enter_demo(struct run *run, struct error *err)
         return -1;
     if (str_blank(run->text))
         str_set(&run->text, json_str(demo, "prompt"));
-    console_note("Demo: a scripted model works in %s\n> %s", json_str(demo, "directory"), run->text);
+    console_note("Demo: a scripted model works in %s\n> %s", json_str(demo, "directory"),
+                 run->text);
     json_set(run->prompt, "model", json_copy(json_get(demo, "model")));
     connect_to(run, json_str(demo, "directory"));
     json_free(demo);
@@ -107,8 +112,10 @@ static int open_session(struct run *run, struct error *err)
         connect_to(run, json_str(found, "directory"));
         run->session = resume_apply(run->client, given, found, metadata, err);
     } else if (found) {
-        json *fields = json_build("{title:s, metadata:c}", str_blank(json_str(given, "title")) ? NULL : json_str(given, "title"),
-                                  json_first(metadata) ? metadata : NULL);
+        json *fields =
+            json_build("{title:s, metadata:c}",
+                       str_blank(json_str(given, "title")) ? NULL : json_str(given, "title"),
+                       json_first(metadata) ? metadata : NULL);
 
         run->session = api_wait(run->client, err, fields, "POST /session");
     }
@@ -131,9 +138,11 @@ static int prepare(struct run *run, struct error *err)
     const json *given = run->args->flags;
 
     if (check_flags(given, err) < 0 || !(run->prompt = resume_choice(given, err)) ||
-        add_cap(run->prompt, json_str(given, "max-cost"), err) < 0 || !(run->text = message_text(run->args, err)))
+        add_cap(run->prompt, json_str(given, "max-cost"), err) < 0 ||
+        !(run->text = message_text(run->args, err)))
         return -1;
-    /* Per prompt, not per session, so that the session can be continued by someone who can answer. */
+    /* Per prompt, not per session, so that the session can be continued by someone who can answer.
+     */
     json_set(run->prompt, "tools", json_build("{question:false}"));
     connect_to(run, json_str(given, "dir"));
     if ((json_get(given, "demo") && enter_demo(run, err) < 0) || add_message(run, err) < 0)
@@ -148,12 +157,15 @@ static int converse(struct run *run)
     struct unattended options = {
         .as_json = json_is(given, "format", "json"),
         .shows_thinking = json_get(given, "thinking"),
-        .allows_asks = json_get(given, "auto") || json_get(given, "yolo") || json_get(given, "dangerously-skip-permissions"),
+        .allows_asks = json_get(given, "auto") || json_get(given, "yolo") ||
+                       json_get(given, "dangerously-skip-permissions"),
     };
     bool started;
 
     show_warnings(run->client);
-    int status = unattended_turn(run->client, id, json_get(given, "command") ? "command" : "message", run->prompt, &options, &started);
+    int status =
+        unattended_turn(run->client, id, json_get(given, "command") ? "command" : "message",
+                        run->prompt, &options, &started);
 
     run->prompt = NULL;
     /* An empty session would be the one that --continue finds. */
