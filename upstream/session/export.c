@@ -57,7 +57,7 @@ static void add_block(struct buf *out, const char *language, const char *text)
 {
     size_t fence = 3;
 
-    if (str_blank(text))
+    if (!text || str_blank(text))
         return;
     for (const char *run = text; (run = strchr(run, '`')); run += strspn(run, "`"))
         fence = MAX_OF(fence, strspn(run, "`") + 1);
