@@ -454,9 +454,9 @@ static void fetch_data(void *arg, struct slice bytes)
     }
     char *failure = xasprintf("the reply from %s is larger than %zu bytes",
                               fetch->http->origin.host, fetch->max_bytes);
-    http_cancel(fetch->http);
     fetch_end(fetch, failure);
     free(failure);
+    http_cancel(fetch->http);
 }
 
 static void fetch_free(void *arg)
