@@ -97,7 +97,6 @@ def test_a_silent_catalog_delays_neither_the_answer_nor_the_exit(bare):
     assert len(asked(bare, "/api.json")) == 1
 
 
-@pytest.mark.xfail(reason="an abort does not reach providers_hurry")
 def test_ctrl_c_ends_the_wait_for_a_first_catalog(bare):
     bare.model.pages["/api.json"] = {"stall": "head", "body": {}}
     process = bare.start("run", "-m", "acme/one", "hello", env=FETCH)

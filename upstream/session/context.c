@@ -25,6 +25,9 @@ struct opening {
     void *arg;
 };
 
+/* Those that wait for a provider. */
+static VEC(struct opening *) preparing;
+
 const json *context_config(const struct context *context)
 {
     return context->instance->config->values;
@@ -171,6 +174,9 @@ static void have_providers(void *arg)
     struct context *context = opening->context;
     struct error err = {0};
 
+    for (size_t i = 0; i < preparing.len; i++)
+        if (preparing.at[i] == opening)
+            VEC_REMOVE(preparing, i);
     context->model = providers_find(context_config(context), opening->model_name, &err);
     if (!context->model || choose_variant(context, &err) < 0) {
         err.kind = ERROR_INVALID;
@@ -203,7 +209,15 @@ void context_open(struct instance *instance, const json *session, const json *ch
         return;
     }
     opening->model_name = context_model_name(choice, context->agent, session);
+    *VEC_PUSH(preparing) = opening;
     providers_prepare(context_config(context), opening->model_name, have_providers, opening);
+}
+
+void context_hurry(const void *arg)
+{
+    VEC_EACH (opening, preparing)
+        if ((*opening)->arg == arg)
+            providers_hurry(*opening);
 }
 
 void context_free(struct context *context)

@@ -32,6 +32,8 @@ typedef void (*context_fn)(void *arg, struct context *context, struct error *err
  * is a subagent's limit. `done` may be called before this returns. */
 void context_open(struct instance *instance, const json *session, const json *choice,
                   const struct policy *parent, context_fn done, void *arg);
+/* Makes the context_open that was given `arg`, if any, go on without waiting for a provider. */
+void context_hurry(const void *arg);
 void context_free(struct context *context);
 /* Takes a newer info of the same session. */
 void context_set_session(struct context *context, json *session);

@@ -65,6 +65,7 @@ static void fail(struct turn *turn, const char *name, const char *message)
 void turn_abort(struct turn *turn)
 {
     turn->aborted = true;
+    context_hurry(turn);
     if (turn->step)
         step_abort(turn->step);
 }
