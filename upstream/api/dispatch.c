@@ -105,7 +105,9 @@ void api_dispatch(const char *method, const char *target, const char *directory,
     }
     match_path(search.best->path, search.path, request->params);
     if (!(search.best->flags & ROUTE_GLOBAL)) {
-        const char *named = json_str(request->query, "directory");
+        /* The second spelling is that of OpenCode's /api/ routes. */
+        const char *named = json_str_or(request->query, "directory",
+                                        json_str(request->query, "location[directory]"));
 
         request->instance = instance_get(str_blank(named) ? directory : named, &err);
         if (!request->instance) {

@@ -66,7 +66,8 @@ json *call_reference(const struct call *call)
 {
     const json *part = ((const struct job *)call->host_data)->draft->part;
 
-    return json_build("{messageID:s, callID:s}", json_str(part, "messageID"), json_str(part, "callID"));
+    return json_build("{messageID:s, callID:s}", json_str(part, "messageID"),
+                      json_str(part, "callID"));
 }
 
 void call_mark_again(struct call *call)
@@ -77,8 +78,8 @@ void call_mark_again(struct call *call)
 static void set_running(struct job *job)
 {
     json_set(job->draft->part, "state",
-             json_build("{status:'running', input:c, title:s, metadata:c, time:{start:I}}", job->input,
-                        job->call.title, job->call.metadata, job->started_ms));
+             json_build("{status:'running', input:c, title:s, metadata:c, time:{start:I}}",
+                        job->input, job->call.title, job->call.metadata, job->started_ms));
 }
 
 static void on_progress(struct call *call)
@@ -104,7 +105,8 @@ static void repair(char **text)
 static json *final_state(struct job *job)
 {
     struct call *call = &job->call;
-    json *state = json_build("{status:s, input:c}", call->failed ? "error" : "completed", job->input);
+    json *state =
+        json_build("{status:s, input:c}", call->failed ? "error" : "completed", job->input);
     json *files = call->attachments ? json_array() : NULL;
 
     JSON_EACH (file, call->attachments)
@@ -128,8 +130,7 @@ static void record_result(struct job *job)
     repair(&call->remark);
     if (call->failed || !call->tool || !(call->tool->flags & TOOL_CUTS_OUTPUT))
         output_limit(call);
-    if (!call->metadata)
-        call->metadata = json_object();
+
     if (!json_get(call->metadata, "truncated"))
         json_set_bool(call->metadata, "truncated", false);
     json_set_str(note, "remark", call->remark);
@@ -171,9 +172,11 @@ static struct sighting on_sighting(struct call *call, const char *path)
     return sighting;
 }
 
-static int64_t on_shown(struct call *call, const char *path, uint64_t hash, int64_t first, int64_t last)
+static int64_t on_shown(struct call *call, const char *path, uint64_t hash, int64_t first,
+                        int64_t last)
 {
-    int64_t handle = knowledge_shown(call_step(call)->turn->context->history, path, hash, first, last);
+    int64_t handle =
+        knowledge_shown(call_step(call)->turn->context->history, path, hash, first, last);
 
     if (handle)
         json_set_num(note_of(call->host_data), "points_to", (double)handle);
@@ -187,7 +190,8 @@ static bool on_instructed(struct call *call, const char *path)
     for (size_t i = 0; i < step->calls->count; i++) {
         const struct job *job = &step->calls->jobs[i];
 
-        if (job->phase == PHASE_DONE && knowledge_lists(json_get(job->call.metadata, "loaded"), path))
+        if (job->phase == PHASE_DONE &&
+            knowledge_lists(json_get(job->call.metadata, "loaded"), path))
             return true;
     }
     return knowledge_instructed(step->turn->context, path);
@@ -227,7 +231,8 @@ static void reject_unknown(struct job *job, const char *name)
 static int read_input(struct job *job, struct error *err)
 {
     struct slice text = slice_trim(buf_slice(&job->draft->text));
-    bool maybe_cut = job->calls->step->finish == FINISH_LENGTH && job == &job->calls->jobs[job->calls->count - 1];
+    bool maybe_cut = job->calls->step->finish == FINISH_LENGTH &&
+                     job == &job->calls->jobs[job->calls->count - 1];
     json *input = text.len ? json_parse_exact(text, err) : maybe_cut ? NULL : json_object();
     bool usable = json_kind(input) == JSON_OBJECT;
 
@@ -239,7 +244,8 @@ static int read_input(struct job *job, struct error *err)
         error_fill(err, ERROR_INVALID, "expected an object");
     json_free(input);
     if (maybe_cut)
-        return error_set(err, "Not run: the reply hit the output limit inside this call's arguments.");
+        return error_set(err,
+                         "Not run: the reply hit the output limit inside this call's arguments.");
     return error_prefix(err, "Not run: the arguments are not valid JSON");
 }
 
@@ -251,7 +257,8 @@ static void guard_repeats(struct job *job)
     turn->repeats = turn->last_call == job->key ? turn->repeats + 1 : 1;
     turn->last_call = job->key;
     if (turn->repeats >= DOOM_LOOP_CALLS)
-        needs_add(&job->call.needs, "doom_loop", name, name, json_build("{tool:s, input:c}", name, job->input));
+        needs_add(&job->call.needs, "doom_loop", name, name,
+                  json_build("{tool:s, input:c}", name, job->input));
 }
 
 /* A call that cannot run keeps its error in `output` until the repeat guard has had its say. */
@@ -295,7 +302,8 @@ static void on_reply(void *arg, const json *reply)
     } else if (!str_blank(message)) {
         call_fail(&job->call, "The user refused this call and said: %s", message);
     } else {
-        step->rejected |= !json_bool(context_config(step->turn->context), "experimental.continue_loop_on_deny", false);
+        step->rejected |= !json_bool(context_config(step->turn->context),
+                                     "experimental.continue_loop_on_deny", false);
         call_fail(&job->call, "The user refused permission for this call.");
     }
 }
@@ -309,7 +317,8 @@ static bool is_denied(struct job *job)
         bool denied = ask_judge(context->session, &context->policy, need, &why) == ACTION_DENY;
 
         if (denied)
-            call_fail(&job->call, "Denied by the user's permission rules: %s. Do not work around it.", why);
+            call_fail(&job->call,
+                      "Denied by the user's permission rules: %s. Do not work around it.", why);
         free(why);
         if (denied)
             return true;
@@ -332,7 +341,8 @@ static void authorize(struct job *job)
         job->phase = PHASE_ASKING;
         set_running(job);
         step_save(step, job->draft->part);
-        job->ask = ask_permission(context->session, &context->policy, need, call_reference(&job->call), on_reply, job);
+        job->ask = ask_permission(context->session, &context->policy, need,
+                                  call_reference(&job->call), on_reply, job);
         return;
     }
     job->phase = PHASE_ALLOWED;
@@ -379,7 +389,9 @@ static void skip(struct job *job)
     ask_withdraw(job->ask);
     job->ask = NULL;
     call_fail(&job->call, "Not run: %s.",
-              step->error ? "the step was interrupted" : step->rejected ? "the user refused an earlier call" : "no more calls are allowed");
+              step->error      ? "the step was interrupted"
+              : step->rejected ? "the user refused an earlier call"
+                               : "no more calls are allowed");
 }
 
 /* Takes a job one phase on; false if it has to wait. */
@@ -397,8 +409,10 @@ static bool advance(struct job *job)
     if (job->phase == PHASE_ASKING || calls->exclusive || calls->running >= MAX_PARALLEL)
         return false;
     /* One that runs alone must also look at the files only after the others are done. */
-    const struct tool *tool = job->phase == PHASE_NEW ? find_tool(job, json_str(job->draft->part, "tool")) : NULL;
-    bool alone = tool ? tool->flags & (TOOL_FOR_EDITORS | TOOL_FOR_PATCHERS) : !has_flag(job, TOOL_PARALLEL);
+    const struct tool *tool =
+        job->phase == PHASE_NEW ? find_tool(job, json_str(job->draft->part, "tool")) : NULL;
+    bool alone =
+        tool ? tool->flags & (TOOL_FOR_EDITORS | TOOL_FOR_PATCHERS) : !has_flag(job, TOOL_PARALLEL);
 
     if (alone && calls->running)
         return false;
@@ -436,7 +450,8 @@ static void pump(struct calls *calls)
 
 static void init_job(struct job *job, struct calls *calls, struct draft *draft)
 {
-    static const struct call_host host = {on_ended, on_progress, on_sighting, on_shown, on_instructed};
+    static const struct call_host host = {on_ended, on_progress, on_sighting, on_shown,
+                                          on_instructed};
 
     job->calls = calls;
     job->draft = draft;
@@ -464,7 +479,8 @@ void calls_abort(struct calls *calls)
     for (size_t i = 0; calls && i < calls->count; i++) {
         struct call *call = &calls->jobs[i].call;
 
-        if (calls->jobs[i].phase == PHASE_RUNNING && !atomic_exchange(&call->cancelled, true) && call->tool->cancel)
+        if (calls->jobs[i].phase == PHASE_RUNNING && !atomic_exchange(&call->cancelled, true) &&
+            call->tool->cancel)
             call->tool->cancel(call);
     }
     if (calls)

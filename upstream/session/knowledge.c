@@ -3,14 +3,15 @@
 #include "base/text.h"
 #include "session/item.h"
 
-void knowledge_init_call(struct call *call, const struct context *context, const struct call_host *host,
-                         void *host_data)
+void knowledge_init_call(struct call *call, const struct context *context,
+                         const struct call_host *host, void *host_data)
 {
     call->project = context->instance->project;
     call->config = context->instance->config;
     call->policy = &context->policy;
     call->session_id = context->id;
     call->sees_images = context->model->sees_images;
+    call->metadata = json_object();
     call->host = host;
     call->host_data = host_data;
 }
@@ -24,7 +25,8 @@ struct sighting knowledge_of(const struct history *history, const char *path)
     const struct item *source = known->source;
 
     /* What the model wrote stands in its call, which is never pruned. */
-    return (struct sighting){true, known->hash, source && (!source->pruned || source != known->last_read)};
+    return (struct sighting){true, known->hash,
+                             source && (!source->pruned || source != known->last_read)};
 }
 
 void knowledge_update(struct sighting *sighting, const struct call *call, const char *path)
@@ -32,11 +34,12 @@ void knowledge_update(struct sighting *sighting, const struct call *call, const 
     JSON_EACH (file, call->files)
         if (json_is(file, "path", path))
             *sighting = (struct sighting){true, note_digest(file, "hash"),
-                                          !sighting->seen || sighting->in_context || call->tool->flags & TOOL_READ_ONLY};
+                                          !sighting->seen || sighting->in_context ||
+                                              call->tool->flags & TOOL_READ_ONLY};
 }
 
-int64_t knowledge_shown(const struct history *history, const char *path, uint64_t hash, int64_t first_line,
-                        int64_t last_line)
+int64_t knowledge_shown(const struct history *history, const char *path, uint64_t hash,
+                        int64_t first_line, int64_t last_line)
 {
     int64_t handle = 0;
 
@@ -44,8 +47,9 @@ int64_t knowledge_shown(const struct history *history, const char *path, uint64_
         return 0;
     HISTORY_EACH (entry, item, history)
         JSON_EACH (file, item->pruned || !item->handle ? NULL : item->files)
-            if (json_is(file, "path", path) && note_digest(file, "hash") == hash && json_int(file, "first", 0) &&
-                json_int(file, "first", 0) <= first_line && json_int(file, "last", 0) >= last_line)
+            if (json_is(file, "path", path) && note_digest(file, "hash") == hash &&
+                json_int(file, "first", 0) && json_int(file, "first", 0) <= first_line &&
+                json_int(file, "last", 0) >= last_line)
                 handle = item->handle;
     return handle;
 }

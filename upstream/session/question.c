@@ -30,7 +30,7 @@ static void on_reply(void *arg, const json *reply)
         call_fail(call, "The user dismissed the question.");
         return;
     }
-    call->metadata = json_build("{answers:c}", answers);
+    json_set(call->metadata, "answers", json_copy(answers));
     call_succeed(call, describe_answers(json_get(call->input, "questions"), answers));
 }
 
@@ -41,7 +41,8 @@ static void run(struct call *call)
 
     call->title = xasprintf("Asked %zu question%s", count, count == 1 ? "" : "s");
     if (count)
-        call->state = ask_question(call_step(call)->turn->context->session, questions, call_reference(call), on_reply, call);
+        call->state = ask_question(call_step(call)->turn->context->session, questions,
+                                   call_reference(call), on_reply, call);
     else
         call_fail(call, "Give at least one question.");
 }
@@ -52,7 +53,8 @@ static void cancel(struct call *call)
     call_fail(call, "Interrupted before the user answered.");
 }
 
-static const struct tool_param option_members[] = {{"label", "string", true}, {"description", "string", true}, {0}};
+static const struct tool_param option_members[] = {
+    {"label", "string", true}, {"description", "string", true}, {0}};
 
 static const struct tool_param question_members[] = {
     {"question", "string", true},
@@ -64,10 +66,12 @@ static const struct tool_param question_members[] = {
 
 const struct tool tool_question = {
     .name = "question",
-    .description = "Ask the user to choose, when you cannot decide well alone. Put the option you advise first; they can also type their own.",
+    .description = "Ask the user to choose, when you cannot decide well alone. Put the option you "
+                   "advise first; they can also type their own.",
     .permission = "question",
     .flags = TOOL_READ_ONLY | TOOL_NEVER_PRUNED,
-    .params = (const struct tool_param[]){{"questions", "array", true, .members = question_members}, {0}},
+    .params =
+        (const struct tool_param[]){{"questions", "array", true, .members = question_members}, {0}},
     .run = run,
     .cancel = cancel,
 };

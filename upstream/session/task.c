@@ -25,7 +25,8 @@ bool task_describe_agents(struct buf *out, const struct context *context)
         any |= is_offered(context, agent);
         if (!json_is(agent, "mode", "primary") && !json_bool(agent, "hidden", false) &&
             (is_offered(context, agent) || context->agent->read_only))
-            buf_printf(out, "\n%s: %s", json_str(agent, "name"), json_str_or(agent, "description", "only when the user asks"));
+            buf_printf(out, "\n%s: %s", json_str(agent, "name"),
+                       json_str_or(agent, "description", "only when the user asks"));
     }
     json_free(agents);
     return any && depth < json_int(context_config(context), "subagent_depth", 1);
@@ -43,7 +44,8 @@ static int prepare(struct call *call, struct error *err)
     if (json_is(agent->info, "mode", "primary") && !step->scripted)
         return error_set(err, "%s is not a subagent", name);
     call->title = xstrdup(json_str(call->input, "description"));
-    needs_add(&call->needs, "task", name, name, json_build("{description:s, subagent_type:s}", call->title, name));
+    needs_add(&call->needs, "task", name, name,
+              json_build("{description:s, subagent_type:s}", call->title, name));
     return 0;
 }
 
@@ -53,7 +55,8 @@ static json *inherited_metadata(const json *parent)
 
     for (const struct extension *const *each = extensions(); *each; each++)
         if ((*each)->inherit)
-            json_set(metadata, (*each)->name, (*each)->inherit(json_get(json_get(parent, "metadata"), (*each)->name)));
+            json_set(metadata, (*each)->name,
+                     (*each)->inherit(json_get(json_get(parent, "metadata"), (*each)->name)));
     return metadata;
 }
 
@@ -67,7 +70,8 @@ static json *open_child(const struct call *call, const struct context *parent, s
     const struct agent *agent = call->state;
     const char *id = json_str(call->input, "task_id");
     char *title = xasprintf("%s (@%s subagent)", call->title, agent->name);
-    json *fields = json_build("{parentID:s, title:s, agent:s, metadata:o, permission:[{permission:'question', pattern:'*', action:'deny'}]}",
+    json *fields = json_build("{parentID:s, title:s, agent:s, metadata:o, "
+                              "permission:[{permission:'question', pattern:'*', action:'deny'}]}",
                               parent->id, title, agent->name, inherited_metadata(parent->session));
     json *child = NULL, *old = str_blank(id) ? NULL : store_get_session(id, NULL);
 
@@ -76,7 +80,8 @@ static json *open_child(const struct call *call, const struct context *parent, s
     else if (json_is(old, "parentID", parent->id))
         child = session_change(id, inherit_again, json_get(fields, "metadata"), err);
     else
-        error_fill(err, ERROR_INVALID, "this session has no task %s; leave task_id out to start a new one", id);
+        error_fill(err, ERROR_INVALID,
+                   "this session has no task %s; leave task_id out to start a new one", id);
     json_free(old);
     json_free(fields);
     free(title);
@@ -87,14 +92,16 @@ static void on_answer(void *arg, const struct prompt_result *result)
 {
     struct call *call = arg;
     const char *id = json_str(call->metadata, "sessionId");
-    const char *failure = result->refusal ? result->refusal->message : json_str(result->answer, "info.error.data.message");
+    const char *failure = result->refusal ? result->refusal->message
+                                          : json_str(result->answer, "info.error.data.message");
     struct buf text = {0};
 
     if (failure) {
         call_fail(call, "The subagent (task_id %s) did not finish: %s", id, failure);
         return;
     }
-    buf_printf(&text, "<task id=\"%s\" state=\"%s\">\n<task_result>\n", id, result->unfinished ? "stopped" : "completed");
+    buf_printf(&text, "<task id=\"%s\" state=\"%s\">\n<task_result>\n", id,
+               result->unfinished ? "stopped" : "completed");
     JSON_EACH (part, json_get(result->answer, "parts"))
         buf_add_str(&text, json_is(part, "type", "text") ? json_str(part, "text") : NULL);
     if (result->unfinished)
@@ -117,11 +124,17 @@ static void run(struct call *call)
         return;
     }
     own = own ? own : json_get(agent->info, "model");
-    json *model = own ? json_copy(own) : json_build("{providerID:s, modelID:s}", context->model->provider_id, context->model->id);
-    json *prompt = json_build("{agent:s, model:o, variant:s, parts:[{type:'text', text:s}]}", agent->name, model,
-                              own || json_get(agent->info, "variant") ? NULL : context->variant, json_str(call->input, "prompt"));
+    json *model = own ? json_copy(own)
+                      : json_build("{providerID:s, modelID:s}", context->model->provider_id,
+                                   context->model->id);
+    json *prompt =
+        json_build("{agent:s, model:o, variant:s, parts:[{type:'text', text:s}]}", agent->name,
+                   model, own || json_get(agent->info, "variant") ? NULL : context->variant,
+                   json_str(call->input, "prompt"));
 
-    call->metadata = json_build("{sessionId:s, parentSessionId:s, model:c}", json_str(child, "id"), context->id, model);
+    json_set_str(call->metadata, "sessionId", json_str(child, "id"));
+    json_set_str(call->metadata, "parentSessionId", context->id);
+    json_set(call->metadata, "model", json_copy(model));
     call->host->progressed(call);
     runner_prompt(child, prompt, step->turn, WAIT_ANSWER, on_answer, call);
     json_free(child);
@@ -147,7 +160,8 @@ static const struct tool_param params[] = {
 
 const struct tool tool_task = {
     .name = "task",
-    .description = "Hand work to a subagent, which sees only your prompt and reports back to you. Several calls run at once. Types:",
+    .description = "Hand work to a subagent, which sees only your prompt and reports back to you. "
+                   "Several calls run at once. Types:",
     .permission = "task",
     /* What the subagent writes is saved for undo by its own calls. */
     .flags = TOOL_READ_ONLY | TOOL_PARALLEL | TOOL_KEPT_IN_TURN,

@@ -24,11 +24,12 @@ static void run(struct call *call)
     size_t open = 0;
 
     JSON_EACH (todo, json_get(call->input, "todos")) {
-        json_append(todos, json_build("{content:s, status:s, priority:s}", json_str(todo, "content"),
-                                      json_str(todo, "status"), json_str_or(todo, "priority", "medium")));
+        json_append(todos,
+                    json_build("{content:s, status:s, priority:s}", json_str(todo, "content"),
+                               json_str(todo, "status"), json_str_or(todo, "priority", "medium")));
         open += json_is(todo, "status", "pending") || json_is(todo, "status", "in_progress");
     }
-    call->metadata = json_build("{todos:o}", todos);
+    json_set(call->metadata, "todos", todos);
     call->title = xasprintf("%zu todos", open);
     /* The model has just written the list, so repeating it would only cost tokens. */
     if (todos_set(call_step(call)->turn->context->session, todos, &err) < 0)
@@ -39,14 +40,16 @@ static void run(struct call *call)
 
 static const struct tool_param todo_members[] = {
     {"content", "string", true},
-    {"status", "string", true, NULL, (const char *const[]){"pending", "in_progress", "completed", "cancelled", NULL}},
+    {"status", "string", true, NULL,
+     (const char *const[]){"pending", "in_progress", "completed", "cancelled", NULL}},
     {"priority", "string", false, NULL, (const char *const[]){"high", "medium", "low", NULL}},
     {0},
 };
 
 const struct tool tool_todowrite = {
     .name = "todowrite",
-    .description = "Replace the to-do list that the user sees. Use it for work of several steps, and keep it current.",
+    .description = "Replace the to-do list that the user sees. Use it for work of several steps, "
+                   "and keep it current.",
     .permission = "todowrite",
     .flags = TOOL_READ_ONLY,
     .params = (const struct tool_param[]){{"todos", "array", true, .members = todo_members}, {0}},
