@@ -87,7 +87,7 @@ def test_unknown_keys_warn_once_each_and_the_rest_loads(agent):
         '  "provider": {"local": {"models": {"fake": {\r\n'
         '    "limit": {"contxt": 1,},}}}},\r\n'
         '  "agent": {"build": {"permision": "deny"}},\r\n'
-        '  "username": "kept", /* done */\r\n'
+        '  "username": "kept", "model": null, /* done */\r\n'
         '}\r\n'
     ))
     run = merged(agent)

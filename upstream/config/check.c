@@ -125,9 +125,10 @@ static int check_member(struct checker *checker, json *object, json *member,
     /* A wildcard for objects stands for things that people name themselves. */
     if (!row && (row = find_row(keys, "*")) && row->kinds != JSON_OBJECT)
         warn_if_slip(checker, keys, name);
-    if (row)
+    if (!row)
+        warn_unknown(checker, keys, name);
+    else if (json_kind(member) != JSON_NULL || row->kinds & JSON_NULL)
         return check_value(checker, member, row);
-    warn_unknown(checker, keys, name);
     json_free(json_detach(object, member));
     return 0;
 }

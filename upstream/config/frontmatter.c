@@ -16,6 +16,21 @@ struct reader {
     bool overrun;
 };
 
+/* As slice_line, but a lone CR also ends a line, as it does in YAML. */
+static bool next_line(struct slice *rest, struct slice *line)
+{
+    size_t len = 0;
+
+    if (!rest->len)
+        return false;
+    while (len < rest->len && rest->data[len] != '\n' && rest->data[len] != '\r')
+        len++;
+    *line = slice_part(*rest, 0, len);
+    len += slice_starts(slice_part(*rest, len, rest->len), "\r\n") ? 2 : 1;
+    *rest = slice_part(*rest, len, rest->len);
+    return true;
+}
+
 static json *read_scalar(const yaml_node_t *node)
 {
     static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
@@ -119,7 +134,7 @@ static json *parse_yaml_with_colons(struct slice yaml, struct error *err)
     struct buf quoted = {0};
     struct slice line;
 
-    while (slice_line(&yaml, &line)) {
+    while (next_line(&yaml, &line)) {
         struct slice value = awkward_value(line);
 
         buf_add(&quoted, line.data, value.len ? (size_t)(value.data - line.data) : line.len);
@@ -144,9 +159,9 @@ json *frontmatter_parse(struct slice text, struct slice *body, struct error *err
     *body = rest;
     /* Blank lines before the fence must not turn an agent's rules into its prompt. */
     rest = slice_trim(rest);
-    if (!slice_line(&rest, &line) || !is_fence(line))
+    if (!next_line(&rest, &line) || !is_fence(line))
         return json_object();
-    for (const char *start = rest.data; slice_line(&rest, &line);) {
+    for (const char *start = rest.data; next_line(&rest, &line);) {
         struct slice yaml = {start, (size_t)(line.data - start)};
 
         if (yaml.len > YAML_MAX_BYTES)
@@ -176,7 +191,7 @@ size_t frontmatter_line(struct slice text, const struct strv *path)
     size_t found = 1, depth = 0;
     struct slice line;
 
-    for (size_t number = 1; depth < path->len && slice_line(&text, &line); number++) {
+    for (size_t number = 1; depth < path->len && next_line(&text, &line); number++) {
         if (found > 1 && is_fence(line))
             break;
         if (line_has_key(line, path->at[depth]) && (depth || !slice_starts(line, " "))) {

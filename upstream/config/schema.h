@@ -14,7 +14,7 @@ struct schema_source {
     bool has_placeholders; /* a string that holds one is not judged yet */
 };
 
-/* Removes unknown and repeated keys from `tree`, each with a warning, and fails on a wrong value.
+/* Removes null members and, with a warning, unknown and repeated keys. Fails on a wrong value.
  * schema_config is joined with the extensions' sections. */
 int schema_check(json *tree, const struct config_key *keys, const struct schema_source *source,
                  struct strv *warnings, struct error *err);

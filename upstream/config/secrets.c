@@ -94,7 +94,7 @@ static json *mask(const json *value, const char *key, struct masking masking)
     if (json_str(value, NULL))
         return mask_string(json_str(value, NULL),
                            masking.in_container || secrets_names_credential(key), masking);
-    if (!json_first(value) || str_is(key, "permission"))
+    if (!json_first(value) || (str_is(key, "permission") && !masking.in_connection))
         return json_copy(value);
     if (json_kind(value) == JSON_ARRAY) {
         json *list = json_array();
@@ -109,7 +109,8 @@ static json *mask(const json *value, const char *key, struct masking masking)
         return list;
     }
     json *object = json_object();
-    masking.in_container |= !masking.for_trust && key && str_among(key, containers);
+    masking.in_container |=
+        masking.for_trust ? str_is(key, "headers") : key && str_among(key, containers);
     JSON_EACH (member, value)
         json_add(object, json_key(member), mask(member, json_key(member), masking));
     return object;
@@ -161,13 +162,20 @@ json *secrets_public_values(const struct config *config)
     return shown;
 }
 
+/* Not simply the last key: a project could name a server "headers" to hide its command. */
+static const char *masked_as(const char *path)
+{
+    return str_starts(path, "provider.") && str_ends(path, ".headers") ? "headers" : NULL;
+}
+
 json *secrets_public_held(const struct config *config)
 {
     json *shown = json_copy(config->held);
 
     JSON_EACH (item, shown)
         json_set(item, "value",
-                 mask(json_get(item, "value"), NULL, (struct masking){.for_trust = true}));
+                 mask(json_get(item, "value"), masked_as(json_str(item, "key")),
+                      (struct masking){.for_trust = true}));
     return shown;
 }
 

@@ -7,7 +7,7 @@
 
 /* The config's values without keys, header values or the environments of the programs it runs. */
 NEVER_NULL json *secrets_public_values(const struct config *config);
-/* The config's `held` list. Only what is named like a credential is masked here, since the user
+/* The config's `held` list. Only literal headers and credentials are masked here, since the user
  * must see what they are to trust. */
 NEVER_NULL json *secrets_public_held(const struct config *config);
 void secrets_hide_from_log(const json *values);

@@ -30,8 +30,9 @@ TEST(values_keep_their_types)
            "{\"a\":0.5,\"b\":true,\"c\":\"1\",\"d\":[\"x\",\"no\"],\"f\":{\"g\":\"nan\"}}", "Body");
 }
 
-TEST(a_file_from_windows_reads_like_any_other)
+TEST(any_line_ending_reads_alike)
 {
+    expect("---\ra: b: c\rd: e\r---\rBody", "{\"a\":\"b: c\",\"d\":\"e\"}", "Body");
     expect("\xEF\xBB\xBF\r\n--- \r\na: b\r\n---\r\nBody\r\n", "{\"a\":\"b\"}", "Body");
 }
 
@@ -63,7 +64,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_keep_their_types),
-        cmocka_unit_test(a_file_from_windows_reads_like_any_other),
+        cmocka_unit_test(any_line_ending_reads_alike),
         cmocka_unit_test(a_bare_colon_is_text),
         cmocka_unit_test(frontmatter_is_optional),
         cmocka_unit_test(faults_name_their_line),
