@@ -119,6 +119,7 @@ def test_a_repeated_key_warns(agent):
     ('{"permission": {env:HOME}}', "outside quotes"),
     ("[]", "must be an object"),
     (b"\xff\xfe{\x00}\x00", "line 1"),
+    pytest.param({"permission": {f"t{n}": "deny" for n in range(2001)}}, "more than 2000", id="wide"),
     pytest.param(" " * 2_000_000, "opencode.json", id="huge"),
 ])
 def test_a_broken_config_stops_the_run(agent, text, words):

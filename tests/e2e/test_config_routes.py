@@ -53,3 +53,15 @@ def test_consent_covers_only_what_was_shown(agent, serve):
     assert "mcp" in server.get("/config") and server.get("/config/warnings") == []
     server.delete("/trust")
     assert "mcp" not in server.get("/config")
+
+
+def test_a_running_server_picks_up_edits(agent, server):
+    assert "command" not in server.get("/config")
+    agent.write(".opencode/commands/greet.md", "Hello")
+    assert "greet" in server.get("/config")["command"]
+    agent.write("opencode.json", '{"permission": ')
+    assert "opencode.json" in str(server.get("/config", status=400))
+    agent.write("opencode.json", {"shell": "/bin/sh"})
+    assert "shell" not in server.get("/config")
+    agent.command("trust", "--yes")
+    assert server.get("/config")["shell"] == "/bin/sh"

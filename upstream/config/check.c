@@ -7,6 +7,8 @@
 
 /* Finding a line scans the text, so a file full of unknown keys must not ask for each. */
 #define MAX_WARNINGS 50
+/* Merging costs the square of this. */
+#define MAX_MEMBERS 2000
 
 struct checker {
     const struct schema_source *source;
@@ -15,6 +17,8 @@ struct checker {
     size_t warned;
     struct error *err;
 };
+
+static const struct config_key anything[] = {{"*", ~0U}, {0}};
 
 static int check_value(struct checker *checker, json *value, const struct config_key *row);
 
@@ -109,7 +113,7 @@ static void warn_if_slip(struct checker *checker, const struct config_key *keys,
     if (word.len < 4 || word.len > 32 || strchr(name, '*'))
         return;
     for (; keys->name; keys++) {
-        if (text_distance(word, slice_of(keys->name)) <= 2) {
+        if (*keys->name != '*' && text_distance(word, slice_of(keys->name)) <= 2) {
             warn(checker, "is an unknown key", keys->name);
             return;
         }
@@ -155,7 +159,7 @@ static int check_object(struct checker *checker, json *object, const struct conf
     int rc = 0;
 
     drop_repeats(checker, object);
-    for (json *member = json_first(object), *next; keys && member && rc == 0; member = next) {
+    for (json *member = json_first(object), *next; member && rc == 0; member = next) {
         next = json_next(member);
         strv_add(&checker->path, json_key(member));
         rc = check_member(checker, object, member, keys);
@@ -185,6 +189,8 @@ static int check_value(struct checker *checker, json *value, const struct config
 
     if (!(kind & row->kinds))
         return refuse_kind(checker, value, row->kinds);
+    if (json_count(value) > MAX_MEMBERS)
+        return refuse(checker, "has more than 2000 members");
     if (row->check &&
         !(checker->source->has_placeholders && placeholder_in(json_str(value, NULL)))) {
         const char *why = row->check(value);
@@ -193,7 +199,7 @@ static int check_value(struct checker *checker, json *value, const struct config
             return refuse(checker, why);
     }
     if (kind == JSON_OBJECT)
-        return check_object(checker, value, row->members);
+        return check_object(checker, value, row->members ? row->members : anything);
     return kind == JSON_ARRAY && row->members ? check_list(checker, value, row->members) : 0;
 }
 

@@ -110,6 +110,9 @@ static const struct row rows[] = {
 };
 
 #define MAX_ROW_DEPTH 6
+/* A template that takes more than this to judge is held back unjudged. */
+#define MAX_MENTION_BYTES 512
+#define MAX_MENTION_TRIES 500
 
 struct splitter {
     const struct holding *holding;
@@ -200,6 +203,8 @@ static bool path_is_local(const struct project *project, const char *path)
 
 static bool template_is_inert(const struct project *project, const char *template)
 {
+    size_t tries = 0;
+
     if (strstr(template, "!`"))
         return false;
     for (const char *at = strchr(template, '@'); at; at = strchr(at + 1, '@')) {
@@ -208,6 +213,8 @@ static bool template_is_inert(const struct project *project, const char *templat
         /* Whether or not closing punctuation counts as part of the path. */
         struct slice word = {at + 1, strcspn(at + 1, " \t\r\n`,")};
         for (bool more = word.len > 0; more; word.len--) {
+            if (word.len > MAX_MENTION_BYTES || ++tries > MAX_MENTION_TRIES)
+                return false;
             char *path = slice_dup(word);
             bool is_free = paths_is_free(project, project->directory, path) &&
                            (!project->git_dir || paths_is_free(project, project->root, path));

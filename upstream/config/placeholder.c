@@ -22,7 +22,9 @@ static struct piece next_piece(struct slice *rest)
     struct slice whole = *rest;
 
     for (; (is_env || is_file) && depth && at < MIN_OF(whole.len, (size_t)4096); at++) {
-        depth += is_file && slice_starts(slice_part(whole, at, whole.len), "{env:");
+        if (whole.data[at] == '{' &&
+            (is_env || depth++ > 1 || !slice_starts(slice_part(whole, at, whole.len), "{env:")))
+            break;
         depth -= whole.data[at] == '}';
     }
     if (depth == 0 && at > from + 1) {
