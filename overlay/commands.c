@@ -8,7 +8,7 @@
 const struct flag overlay_session_flags[] = {
     {"system", 0, "NAME", "System prompt for this session, or none"},
     {"tone", 0, "NAME", "Tone for this session, or none"},
-    {"template", 0, "NAME", "saved pair of System and Tone"},
+    {"template", 0, "NAME", "Saved pair of System and Tone"},
     {0},
 };
 
@@ -79,18 +79,18 @@ static int list_prompts(const struct args *args)
     return 0;
 }
 
-static const struct flag list_flags[] = {{"json", 0, NULL, "print JSON"}, {0}};
+static const struct flag list_flags[] = {{"json", 0, NULL, "Print JSON"}, {0}};
 
 static const struct command prompt_commands[] = {
     {.name = "list",
      .alias = "ls",
-     .summary = "list System prompts, Tones and templates",
+     .summary = "List System prompts, Tones and templates",
      .flags = list_flags,
      .run = list_prompts},
     {0},
 };
 
 const struct command overlay_commands[] = {
-    {.name = "prompt", .summary = "see what the model is sent", .subcommands = prompt_commands},
+    {.name = "prompt", .summary = "See what the model is sent", .subcommands = prompt_commands},
     {0},
 };

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "discovery.h"
 #include "overlay.h"
+#include "pruning.h"
 #include "selection.h"
 
 #ifndef OPENCODEZ_VERSION
@@ -9,6 +10,7 @@
 
 static const struct config_key config_keys[] = {
     {"responses", JSON_OBJECT, selection_config_keys},
+    {"pruning", JSON_OBJECT, pruning_config_keys},
     {0},
 };
 
@@ -33,6 +35,7 @@ static const struct extension overlay = {
     .session_flags = overlay_session_flags,
     .read_flags = overlay_read_flags,
     .choose_project = discovery_choose_project,
+    .prune = pruning_decide,
     .inherit = inherit,
     .system_prompt = selection_apply,
 };

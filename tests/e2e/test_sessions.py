@@ -100,6 +100,14 @@ def test_an_import_grants_no_permission(agent):
     assert agent.export()["info"]["permission"] == [deny]
 
 
+def test_a_pending_undo_is_not_imported(agent):
+    exported = exported_session()
+    exported["info"]["revert"] = {"messageID": "msg_z", "snapshot": "0" * 40}
+    bring(agent, exported)
+    agent.run(["ok"], "-c")
+    assert agent.export()["messages"][:3] == exported["messages"]
+
+
 def test_a_bad_file_imports_nothing(agent):
     good = exported_session()
     for change, message in [

@@ -94,6 +94,9 @@ static void settle(json *info, const struct project *project, bool is_known)
     json_set_num(time, "created", (double)json_int(time, "created", now));
     /* A later time tells other processes that their copy is stale. */
     json_set_num(time, "updated", (double)(is_known ? MAX_OF(now, updated + 1) : updated));
+    /* An undo under way there refers to snapshots that did not come along. */
+    if (!is_known)
+        json_set(info, "revert", NULL);
     if (!json_str(info, "title"))
         json_set_str(info, "title", "Imported session");
     if (!project)

@@ -74,7 +74,6 @@ static const struct field {
     {"model", "model", true},
     {"metadata", "metadata", true},
     {"permission", "permission", true},
-    {"revert", "revert", true},
     {"summary_additions", "summary.additions"},
     {"summary_deletions", "summary.deletions"},
     {"summary_files", "summary.files"},

@@ -37,15 +37,15 @@ static int run_export(const struct args *args)
 }
 
 static const struct flag flags[] = {
-    {"format", 0, "FORMAT", "json, which import reads, or markdown"},
-    {"sanitize", 0, NULL, "leave out all text, paths and tool data"},
+    {"format", 0, "FORMAT", "Print json, which import reads, or markdown"},
+    {"sanitize", 0, NULL, "Leave out all text, paths and tool data"},
     {0},
 };
 
 const struct command command_export = {
     .name = "export",
     .usage = "[ID]",
-    .summary = "print a session, by default the newest",
+    .summary = "Print a session, by default the newest",
     .flags = flags,
     .run = run_export,
     .max_words = 1,

@@ -47,7 +47,7 @@ static int run_import(const struct args *args)
 const struct command command_import = {
     .name = "import",
     .usage = "FILE",
-    .summary = "add an exported session to this project",
+    .summary = "Add an exported session to this project",
     .run = run_import,
     .min_words = 1,
     .max_words = 1,

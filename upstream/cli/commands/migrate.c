@@ -126,15 +126,15 @@ static int run_migrate(const struct args *args)
 }
 
 static const struct flag flags[] = {
-    {"yes", 'y', NULL, "copy without asking"},
-    {"dry-run", 0, NULL, "only show what would be copied"},
+    {"yes", 'y', NULL, "Copy without asking"},
+    {"dry-run", 0, NULL, "Only show what would be copied"},
     {0},
 };
 
 const struct command command_migrate = {
     .name = "migrate",
     .usage = "[config|agents|commands|skills|keys|sessions]...",
-    .summary = "copy settings, keys and sessions from OpenCode",
+    .summary = "Copy settings, keys and sessions from OpenCode",
     .flags = flags,
     .run = run_migrate,
     .max_words = -1,

@@ -142,34 +142,34 @@ static int search_sessions(const struct args *args)
 }
 
 static const struct flag list_flags[] = {
-    {"max-count", 'n', "N", "show only the newest N"},
-    {"format", 0, "FORMAT", "table or json"},
+    {"max-count", 'n', "N", "Show only the newest N"},
+    {"format", 0, "FORMAT", "Print a table or json"},
     {0},
 };
 
 static const struct flag search_flags[] = {
-    {"all", 'a', NULL, "search every project"},
-    {"max-count", 'n', "N", "show only the newest N (50)"},
-    {"format", 0, "FORMAT", "table or json"},
+    {"all", 'a', NULL, "Search every project"},
+    {"max-count", 'n', "N", "Show only the newest N (50)"},
+    {"format", 0, "FORMAT", "Print a table or json"},
     {0},
 };
 
 static const struct command subcommands[] = {
     {.name = "list",
      .alias = "ls",
-     .summary = "list this project's sessions, newest first",
+     .summary = "List this project's sessions, newest first",
      .flags = list_flags,
      .run = list_sessions},
     {.name = "search",
      .usage = "TEXT...",
-     .summary = "find the messages that hold all of these words",
+     .summary = "Find the messages that hold all of these words",
      .flags = search_flags,
      .run = search_sessions,
      .min_words = 1,
      .max_words = -1},
     {.name = "delete",
      .usage = "ID...",
-     .summary = "delete sessions and those of their subagents",
+     .summary = "Delete sessions and those of their subagents",
      .run = delete_sessions,
      .min_words = 1,
      .max_words = -1},
@@ -178,6 +178,6 @@ static const struct command subcommands[] = {
 
 const struct command command_session = {
     .name = "session",
-    .summary = "list, search and delete sessions",
+    .summary = "List, search and delete sessions",
     .subcommands = subcommands,
 };
