@@ -40,9 +40,9 @@ static int listen_on(const char *hostname, int port, struct error *err)
     /* Of a name's addresses, more clients can reach the IPv4 one. */
     const struct addrinfo *place = places;
 
-    while (place && place->ai_family != AF_INET)
+    while (place->ai_family != AF_INET && place->ai_next)
         place = place->ai_next;
-    int fd = listen_at(place ? place : places, err);
+    int fd = listen_at(place, err);
 
     freeaddrinfo(places);
     return fd >= 0 ? fd : error_prefix(err, "cannot listen on %s, port %d", hostname, port);
