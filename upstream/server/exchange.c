@@ -50,25 +50,32 @@ static const char *method_of(struct evhttp_request *request)
     }
 }
 
-static void free_sent(const void *data, size_t len, void *bytes)
+static void free_sent(const void *data, size_t len, void *raw)
 {
     (void)data, (void)len;
-    free(bytes);
+    json_free(raw);
+}
+
+/* Takes `body`. A raw one, which can be a whole session, is sent from where it lies. */
+static void add_body(struct evbuffer *output, json *body)
+{
+    json *raw = json_kind(body) == JSON_RAW ? body : json_raw(json_text(body));
+    struct slice text = slice_of(json_str(raw, NULL));
+
+    if (raw != body)
+        json_free(body);
+    evbuffer_add_reference(output, text.data, text.len, free_sent, raw);
 }
 
 /* Takes `body`. Frees the request, also if its client has left. */
 static void reply(struct evhttp_request *request, int status, json *body)
 {
-    struct buf text = {0};
-
     if (body)
         set_header(request, "Content-Type", "application/json");
-    if (body && !str_is(method_of(request), "HEAD")) {
-        json_write(&text, body);
-        evbuffer_add_reference(evhttp_request_get_output_buffer(request), text.data, text.len,
-                               free_sent, text.data);
-    }
-    json_free(body);
+    if (body && !str_is(method_of(request), "HEAD"))
+        add_body(evhttp_request_get_output_buffer(request), body);
+    else
+        json_free(body);
     evhttp_send_reply(request, status, NULL, NULL);
 }
 

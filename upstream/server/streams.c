@@ -204,6 +204,8 @@ void streams_open(struct streams *streams, struct evhttp_request *request, const
     flush_feed(feed); /* what happened before it came is not for this listener */
     evhttp_add_header(headers, "Content-Type", "text/event-stream");
     evhttp_add_header(headers, "X-Accel-Buffering", "no");
+    /* To keep an HTTP/1.0 connection alive, evhttp would announce a length of zero. */
+    evhttp_remove_header(evhttp_request_get_input_headers(request), "Connection");
     evhttp_send_reply_start(request, 200, NULL);
     *listener = (struct listener){feed, request, evhttp_request_get_connection(request),
                                   evhttp_find_header(headers, "Transfer-Encoding") != NULL};
