@@ -1,6 +1,6 @@
 """Tests that drive the real program in a scratch home against a scripted model.
 
-    pytest tests/e2e/test_NAME.py     tests build/opencodez
+    pytest tests/e2e/test_turn.py     tests build/opencodez
     TEST_PROGRAM=build/agent ...      the plain agent, or a sanitizer build
 
     from harness import NAME, PREFIX, call, wait_for

@@ -1,5 +1,6 @@
 """`serve`: starting and stopping, the guard, and the limits."""
 
+import http.client
 import signal
 import socket
 import stat
@@ -61,9 +62,10 @@ def test_bad_flags_are_named(agent, words, complaint):
     assert complaint in agent.command("serve", *words, code=1).err
 
 
-def test_a_taken_port_is_an_error_unless_none_was_asked_for(server, serve):
-    assert "in use" in server.agent.command("serve", "--port", server.port, code=1).err
-    assert serve(server.agent).port != server.port
+def test_a_taken_port_is_an_error_unless_any_will_do(serve, agent):
+    first = serve(agent, "--port", 0)
+    assert "in use" in agent.command("serve", "--port", first.port, code=1).err
+    assert serve(agent, "--port", 0).port != first.port
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -159,6 +161,15 @@ def test_oversized_and_malformed_requests_are_refused_at_once(server):
 def test_streams_open_with_a_greeting(server):
     assert server.events().seen[0]["type"] == "server.connected"
     assert server.events("/global/event").seen[0]["payload"]["type"] == "server.connected"
+
+
+def test_a_stream_reaches_a_proxy_that_speaks_http_1_0(server):
+    head = f"GET /event?auth_token={token(server.password)} HTTP/1.0\r\nHost: localhost\r\nConnection: keep-alive"
+    with socket.create_connection((server.host, server.port), timeout=20) as connection:
+        connection.sendall(f"{head}\r\n\r\n".encode())
+        reply = http.client.HTTPResponse(connection)
+        reply.begin()
+        assert reply.readline().startswith(b"data: ")
 
 
 def test_a_stream_carries_its_own_directory_and_the_global_one_all(server):

@@ -17,6 +17,12 @@ from urllib.parse import quote, urlencode
 from .agent import TIMEOUT, merged, wait_for
 
 PASSWORD = "test password"
+LISTENING = re.compile(r"opencode server listening on (http://\[?(.+?)\]?:(\d+))\n")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def token(password, user="opencode"):
@@ -94,10 +100,13 @@ class Server:
 
     def __init__(self, agent, *words, password=PASSWORD, env=None):
         self.agent, self.model, self._streams = agent, agent.model, []
-        self.process = agent.start("serve", *words, env={"OPENCODE_SERVER_PASSWORD": password} | (env or {}))
-        line = r"opencode server listening on (http://\[?(.+?)\]?:(\d+))\n"
-        wait_for(lambda: re.search(line, self.process.out) or self.process.poll() is not None, TIMEOUT)
-        found = re.search(line, self.process.out)
+        env = {"OPENCODE_SERVER_PASSWORD": password} | (env or {})
+        for _ in range(3):  # another test may take the port first
+            port = [] if "--port" in words else ["--port", free_port()]
+            self.process = agent.start("serve", *words, *port, env=env)
+            wait_for(lambda: LISTENING.search(self.process.out) or self.process.poll() is not None, TIMEOUT)
+            if found := LISTENING.search(self.process.out):
+                break
         assert found, f"the server did not start\n{self.process.err}"
         self.url, self.host, self.port = found[1], found[2], int(found[3])
         self.password = password or (agent.state_dir / "server/password").read_text()
