@@ -81,15 +81,6 @@ static char *always_pattern(struct program program, size_t assignments)
     return pattern;
 }
 
-/* Bash runs a substitution in quoted text such as 'a[$(cmd)]' once it is used as a number. */
-static bool holds_subscript(const struct shell_word *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strstr(words[i].text, "[$(") || strstr(words[i].text, "[`"))
-            return true;
-    return false;
-}
-
 static bool is_uncertain(const struct shell_word *word)
 {
     return word->expands || word->globs;
@@ -116,8 +107,7 @@ static void judge_program(struct claim *claim, struct program program, size_t as
                      str_starts(program.words[0].text, "/bin/") ||
                      str_starts(program.words[0].text, "/usr/bin/");
 
-    if (is_hidden(program, wrapped) || holds_subscript(all, assignments + program.count) ||
-        (wrapped->reads_stdin && !command->input))
+    if (is_hidden(program, wrapped) || (wrapped->reads_stdin && !command->input))
         raise_concern(claim, CONCERN_HIDDEN, hidden_reason);
     if (wrapped->reads_stdin && !command->input && command->piped)
         raise_concern(claim, CONCERN_SENSITIVE, "runs whatever is piped into it");
@@ -191,7 +181,7 @@ static bool reaches_programs(const char *assignment)
 static void examine_assignments(struct walk *walk, const struct shell_command *command)
 {
     VEC_EACH (word, command->words)
-        if (reaches_programs(word->text) || holds_subscript(word, 1))
+        if (reaches_programs(word->text))
             *VEC_PUSH(walk->out->commands) = (struct claim){xstrdup(word->raw), .writes = true};
 }
 
@@ -229,6 +219,10 @@ static void examine_script(struct walk *walk, const char *text, struct place *pl
         else
             place_merge(place, &ends[i]);
     }
+    for (size_t i = 0; i < script.suspects.len; i++)
+        *VEC_PUSH(walk->out->commands) =
+            (struct claim){xstrdup(script.suspects.at[i]), .concern = CONCERN_HIDDEN,
+                           .reason = hidden_reason, .writes = true};
     if (!parsed || count < script.commands.len)
         add_unparsed(walk, text);
     for (size_t i = 0; i < count; i++)

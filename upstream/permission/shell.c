@@ -120,6 +120,8 @@ static void add_redirect(struct scanner *scan, size_t index, const char *sign,
         *VEC_PUSH(scan->heredocs) = (struct heredoc){
             xstrdup(target.text), !str_is(target.raw, target.text), sign[2] == '-', index};
     } else if (!str_ends(sign, "&") || !is_descriptor(target.text)) {
+        /* Bash expands the word after >& a second time. */
+        require(scan, !str_ends(sign, "&") || !strpbrk(target.text, "`("));
         *VEC_PUSH(command->redirects) = (struct shell_redirect){target, strchr(sign, '>') != NULL};
         return;
     }
@@ -177,6 +179,8 @@ static bool read_simple(struct scanner *scan, size_t index)
 
         if (command->assignments == command->words.len && shell_assigned_name(word.raw))
             command->assignments++;
+        else if (command->assignments == command->words.len)
+            require(scan, !strstr(word.raw, "\\\n")); /* joined, it could be a keyword */
         *VEC_PUSH(command->words) = word;
     }
     require(scan, scan->at != start);
@@ -434,5 +438,6 @@ void shell_script_release(struct shell_script *script)
         free(command->input);
     }
     free(script->commands.at);
+    strv_release(&script->suspects);
     *script = (struct shell_script){0};
 }

@@ -2,7 +2,7 @@
  * and looks at no file. */
 #pragma once
 
-#include "base/buf.h"
+#include "base/strv.h"
 
 struct shell_word {
     char *raw;    /* as written */
@@ -29,6 +29,8 @@ struct shell_command {
 
 struct shell_script {
     VEC(struct shell_command) commands; /* in the order in which they begin */
+    /* Words such as 'a[$(cmd)]', which bash runs in spite of the quotes once used as a number. */
+    struct strv suspects;
 };
 
 /* False if the text is not understood, or is nested too deeply; `out` then holds the commands up to

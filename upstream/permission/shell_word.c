@@ -162,11 +162,11 @@ static bool read_expansion(struct scanner *scan, bool quoted)
         read_braced(scan, quoted);
     else if (scan_take(scan, "`"))
         read_backticks(scan, quoted);
-    else if (scan_take(scan, "$\\\n"))
-        scan_fail(scan); /* the shell would join the "$" to what is on the next line */
+    else if (scan_take(scan, "$\\\n") || scan_take(scan, "$["))
+        scan_fail(scan); /* a "$" joined to the next line, or obsolete arithmetic */
     else if (*at == '$' && name_length(at + 1))
         scan->at += 1 + name_length(at + 1);
-    else if (*at == '$' && at[1] && strchr("@*#?-$![", at[1]))
+    else if (*at == '$' && at[1] && strchr("@*#?-$!", at[1]))
         scan->at += 2;
     return scan->at != at;
 }
@@ -239,6 +239,22 @@ static bool ends_word(const char *at)
     return strchr(" \t\n;&|()", *at) || ((*at == '<' || *at == '>') && at[1] != '(');
 }
 
+static bool holds_live_subscript(const char *text)
+{
+    size_t open = 0;
+
+    for (const char *at = text; *at; at++) {
+        if (*at == '[' &&
+            (open || (at > text && (at[-1] == '_' || isalnum((unsigned char)at[-1])))))
+            open++;
+        else if (*at == ']' && open)
+            open--;
+        else if (open && (*at == '`' || (*at == '$' && at[1] == '(' && at[2] != '(')))
+            return true;
+    }
+    return false;
+}
+
 struct shell_word scan_word(struct scanner *scan)
 {
     const char *start = scan->at;
@@ -253,7 +269,11 @@ struct shell_word scan_word(struct scanner *scan)
         scan->at++;
         read_array(scan);
         piece.expands = true;
+        if (!ends_word(scan->at))
+            scan_fail(scan);
     }
+    if (holds_live_subscript(buf_str(&piece.text)))
+        strv_take(&scan->script->suspects, xstrndup(start, scan->at - start));
     return (struct shell_word){xstrndup(start, scan->at - start), buf_detach(&piece.text),
                                piece.expands, piece.globs};
 }

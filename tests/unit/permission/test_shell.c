@@ -37,7 +37,7 @@ TEST(every_simple_command_is_found)
         {"a &&\n\n b |\n c", "a ; b ; c"},
         {"a 'x; y' \"p && q\" r\\;s", "a x; y p && q r;s"},
         {"\\g'i'\"t\" $'a\\'b' $\"c\"", "git a'b c"},
-        {"gi\\\nt \\\n push", "git push"},
+        {"git \\\n pu\\\nsh", "git push"},
         {"a # b; c\nd e#f; g", "a ; d e#f ; g"},
         {"a $(b $(c)) \"$(d \")\")\"", "a $(b $(c)) $(d \")\") ; b $(c) ; c ; d )"},
         {"a `b \\`c\\``", "a `b \\`c\\`` ; b `c` ; c"},
@@ -100,7 +100,8 @@ TEST(broken_or_foreign_syntax_is_not_understood)
         "(a",         "a)",           "{ a",       "a &&",      "| a",         "; a",
         "a ;; b",     "a >",          "if a; b",   "done",      "while a; do", "case x in",
         "[[ a",       "a *(e:b:)",    "a ${ b; }", "a ${(e)b}", "a $((b) )",   "a \"$\\\n(b)\"",
-        "a <<$(b)\n", "a $(b <<E)\n", "(a) b",
+        "a <<$(b)\n", "a $(b <<E)\n", "(a) b",     "x=()y a",   "!\\\n a",     "a $['$(b)']",
+        "a >&'$(b)'",
     };
 
     for (size_t i = 0; i < ARRAY_LEN(cases); i++)

@@ -93,7 +93,8 @@ TEST(an_allowed_command_carries_no_other)
                  "git log \"${x:-$(touch a)}\"", "git apply <<E\n$(touch a)\nE",
                  "git() { touch a; }; git", "gitk", "CI=1 git log", "./git log",
                  "timeout 5 git log", "env touch a", "find . -exec touch {} \\;", "PATH=.; git log",
-                 "x='a[$(touch b)]'; git log $((x))", "git log 'a", "git log )", "[[ -f a ]]"));
+                 "[[ 'a[1+`touch b`]' -eq 1 ]]; git log", "x='a[$(touch b)]'; git log $((x))",
+                 "git log 'a", "git log )", "[[ -f a ]]"));
     expect(ACTION_DENY, LINES("touch a; curl x", "git log $(curl x)", "curl x; echo 'a"));
 }
 
