@@ -44,6 +44,12 @@ struct process {
 static VEC(struct process *) running;
 static struct event *child_signal;
 
+/* If whoever started us ignored SIGCHLD, our children's exit statuses would be thrown away. */
+__attribute__((constructor)) static void keep_exit_statuses(void)
+{
+    signal(SIGCHLD, SIG_DFL);
+}
+
 static void close_fd(int *fd)
 {
     if (*fd >= 0)

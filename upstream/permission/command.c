@@ -9,7 +9,7 @@ enum { MAX_WRAPPING = 8, MAX_COMMANDS = 2000 };
 
 struct walk {
     struct command_effects *out;
-    const struct command_context *context;
+    struct command_context context;
     int depth;
     size_t commands;
 };
@@ -64,11 +64,10 @@ static void raise_concern(struct claim *claim, enum concern concern, const char 
     }
 }
 
-static void add_unparsed(struct walk *walk, const char *text)
+static void add_unknown(struct walk *walk, const char *text, const char *reason)
 {
-    *VEC_PUSH(walk->out->commands) = (struct claim){
-        xstrdup(text), .concern = CONCERN_UNKNOWN,
-        .reason = "could not be parsed, so what it runs is not known", .writes = true};
+    *VEC_PUSH(walk->out->commands) =
+        (struct claim){xstrdup(text), .concern = CONCERN_UNKNOWN, .reason = reason, .writes = true};
 }
 
 static char *always_pattern(struct program program, size_t assignments)
@@ -156,13 +155,13 @@ static bool examine_program(struct walk *walk, struct program program, size_t as
         raise_concern(&claim, CONCERN_UNKNOWN, "is too long or too deeply nested to judge");
     add_spellings(&claim, program);
     raise_concern(&claim, CONCERN_SENSITIVE,
-                  paths_of_program(walk->out, walk->context, place, program));
+                  paths_of_program(walk->out, &walk->context, place, program));
     judge_program(&claim, program, assignments, &wrapped, command);
     *VEC_PUSH(walk->out->commands) = claim;
 
     bool sure = examine_wrapped(walk, program, &wrapped, command, place);
     wrapped_release(&wrapped);
-    return paths_follow(place, walk->context, program) && sure;
+    return paths_follow(place, &walk->context, program) && sure;
 }
 
 /* A variable of the shell's own changes nothing for the programs that follow; PATH does. */
@@ -180,9 +179,15 @@ static bool reaches_programs(const char *assignment)
 
 static void examine_assignments(struct walk *walk, const struct shell_command *command)
 {
-    VEC_EACH (word, command->words)
+    VEC_EACH (word, command->words) {
+        size_t len = shell_assigned_name(word->text);
+
         if (reaches_programs(word->text))
             *VEC_PUSH(walk->out->commands) = (struct claim){xstrdup(word->raw), .writes = true};
+        if (command->certain && !walk->depth && word->expands &&
+            (str_is(word->text + len, "=$(mktemp)") || str_is(word->text + len, "=$(mktemp -d)")))
+            strv_take(&walk->context.temporaries, xstrndup(word->text, len));
+    }
 }
 
 static bool examine_command(struct walk *walk, const struct shell_command *command,
@@ -191,7 +196,7 @@ static bool examine_command(struct walk *walk, const struct shell_command *comma
     size_t skip = command->assignments;
 
     VEC_EACH (redirect, command->redirects)
-        paths_of_redirect(walk->out, walk->context, place, redirect);
+        paths_of_redirect(walk->out, &walk->context, place, redirect);
     if (skip == command->words.len) {
         examine_assignments(walk, command);
         return true;
@@ -224,7 +229,7 @@ static void examine_script(struct walk *walk, const char *text, struct place *pl
             (struct claim){xstrdup(script.suspects.at[i]), .concern = CONCERN_HIDDEN,
                            .reason = hidden_reason, .writes = true};
     if (!parsed || count < script.commands.len)
-        add_unparsed(walk, text);
+        add_unknown(walk, text, parsed ? "is too long to judge" : "could not be parsed");
     for (size_t i = 0; i < count; i++)
         strv_release(&ends[i].folders);
     free(ends);
@@ -233,12 +238,15 @@ static void examine_script(struct walk *walk, const char *text, struct place *pl
 
 void command_examine(struct command_effects *out, const struct command_context *context)
 {
-    struct walk walk = {out, context};
+    struct walk walk = {out, *context};
     struct place place = {0};
 
     strv_add(&place.folders, context->directory);
     examine_script(&walk, context->line, &place);
     strv_release(&place.folders);
+    strv_release(&walk.context.temporaries);
+    if (out->reached.len > MAX_PATHS)
+        add_unknown(&walk, context->line, "names too many files to judge");
     /* A line with no program in it is still subject to the rules. */
     if (!out->commands.len)
         *VEC_PUSH(out->commands) = (struct claim){xstrdup(context->line)};

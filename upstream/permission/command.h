@@ -6,8 +6,9 @@
 /* All paths are resolved. */
 struct command_context {
     const char *line;
-    const char *directory; /* where it starts */
-    const char *root;      /* of the project */
+    const char *directory;   /* where it starts */
+    const char *root;        /* of the project */
+    struct strv temporaries; /* left empty by the caller: variables that the line sets by mktemp */
 };
 
 struct command_effects {

@@ -1,14 +1,13 @@
 #include "permission/paths.h"
 
 #include <glob.h>
-#include <stdio.h>
 
 #include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/text.h"
 
-enum { MAX_FOLDERS = 8, MAX_BRACE_WORDS = 64, MAX_GLOB_LEVELS = 2 };
+enum { MAX_FOLDERS = 8, MAX_BRACE_WORDS = 256, MAX_BRACE_LISTS = 8, MAX_GLOB_LEVELS = 2 };
 
 enum use {
     USE_NAMED,
@@ -43,43 +42,63 @@ void place_merge(struct place *place, const struct place *other)
         strv_release(&place->folders);
 }
 
-/* What follows a leading $NAME or ${NAME}, unless the line might set that variable; or NULL. */
-static const char *after_variable(const char *text, const char *name, const char *line)
-{
-    size_t len = strlen(name), braced = str_starts(text, "${");
+static const char name_characters[] =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
-    if (*text != '$' || !str_starts(text + 1 + braced, name) || (braced && text[2 + len] != '}'))
+/* How often a name stands where it may be assigned: not behind a $, in an option or in a path. */
+static size_t mentions(const char *line, const char *name)
+{
+    size_t count = 0;
+
+    for (const char *at = line; *at;) {
+        size_t len = strspn(at, name_characters);
+        bool harmless = at > line && (strchr("$-/.", at[-1]) || (at[-1] == '{' && at[len] == '}'));
+
+        count += !harmless && slice_is((struct slice){at, len}, name);
+        at += MAX_OF(len, 1);
+    }
+    return count;
+}
+
+/* The path that a variable holds, or for one from mktemp a path like it; NULL if not known. */
+static char *variable_path(const struct command_context *context, const char *name)
+{
+    const char *temporary = env_get("TMPDIR");
+
+    if (strv_has(&context->temporaries, name) && mentions(context->line, name) == 1 &&
+        !mentions(context->line, "TMPDIR"))
+        return path_join(temporary ? temporary : "/tmp", "tmp.XXXXXXXXXX");
+    if (!word_listed(name, "HOME PWD TMPDIR") || mentions(context->line, name))
         return NULL;
-    for (const char *at = line; (at = strstr(at, name)); at += len)
-        if (at == line || !strchr("${", at[-1]) || !strchr("/}\" \n;", at[len]))
-            return NULL;
-    text += 1 + len + 2 * braced;
-    return !*text || *text == '/' ? text : NULL;
+    return xstrdup(str_is(name, "PWD") ? "." : env_get(name));
+}
+
+static char *spell_variable(const struct shell_word *word, const struct command_context *context)
+{
+    bool braced = str_starts(word->text, "${");
+    const char *start = word->text + 1 + braced, *rest = start + strspn(start, name_characters);
+
+    if (*word->text != '$' || strpbrk(word->raw, "'\\") || strpbrk(rest, "$`(") ||
+        (braced && *rest != '}'))
+        return NULL;
+    char *name = xstrndup(start, rest - start), *base = variable_path(context, name);
+    char *path = base ? xasprintf("%s%s", base, rest + braced) : NULL;
+
+    free(base);
+    free(name);
+    return path;
 }
 
 /* The path that a word stands for, which may be relative and hold wildcards; NULL if not known. */
-static char *spell_out(const struct shell_word *word, const char *line)
+static char *spell_out(const struct shell_word *word, const struct command_context *context)
 {
-    const char *text = word->text, *base = NULL, *rest = text;
+    const char *text = word->text;
 
-    if (*word->raw == '~') {
-        if (text[1] && text[1] != '/')
-            return NULL;
-        base = path_home(), rest = text + 1;
-    } else if (!word->expands) {
+    if (word->expands)
+        return spell_variable(word, context);
+    if (*word->raw != '~')
         return xstrdup(text);
-    } else if (strchr(word->raw, '\'') || strchr(word->raw, '\\')) {
-        return NULL;
-    } else if ((rest = after_variable(text, "HOME", line))) {
-        base = path_home();
-    } else if ((rest = after_variable(text, "TMPDIR", line))) {
-        base = env_get("TMPDIR");
-    } else if ((rest = after_variable(text, "PWD", line))) {
-        base = ".";
-    }
-    if (!base || (word->expands && strpbrk(rest, "$`(")))
-        return NULL;
-    return xasprintf("%s%s", base, rest);
+    return text[1] && text[1] != '/' ? NULL : xasprintf("%s%s", path_home(), text + 1);
 }
 
 /* Removing a symlink leaves its target alone, so there the last name is not followed. */
@@ -115,48 +134,41 @@ static void add_matches(struct strv *out, const char *pattern, enum use use)
         add_real(out, pattern, use);
 }
 
-/* Writes out {a,b} lists, innermost first. False if there are too many. */
-static bool expand_braces(struct strv *words)
+/* Adds what a word's {a,b} lists stand for, last list first. False if that is too much. */
+static bool expand_braces(struct strv *out, const char *word)
 {
-    for (size_t i = 0; i < words->len;) {
-        char *word = words->at[i], *open = strrchr(word, '{');
-        const char *close = open ? strchr(open, '}') : NULL;
+    const char *open = strrchr(word, '{'), *close = open ? strchr(open, '}') : NULL;
+    bool fits = out->len < MAX_BRACE_WORDS && slice_count(slice_of(word), '{') <= MAX_BRACE_LISTS;
 
-        if (!close) {
-            i++;
-            continue;
-        }
-        for (const char *item = open + 1; item <= close;) {
-            int len = (int)strcspn(item, ",}");
-            char *next = xasprintf("%.*s%.*s%s", (int)(open - word), word, len, item, close + 1);
-
-            if (item == open + 1)
-                words->at[i] = next;
-            else
-                strv_take(words, next);
-            item += len + 1;
-        }
-        bool too_long = strlen(word) > FILENAME_MAX;
-
-        free(word);
-        if (too_long || words->len > MAX_BRACE_WORDS)
-            return false;
+    if (!close) {
+        strv_add(out, word);
+        return fits;
     }
-    return true;
+    for (const char *item = open + 1; fits && item <= close;) {
+        int len = (int)strcspn(item, ",}");
+        char *next = xasprintf("%.*s%.*s%s", (int)(open - word), word, len, item, close + 1);
+
+        fits = expand_braces(out, next);
+        free(next);
+        item += len + 1;
+    }
+    return fits;
 }
 
 /* Adds every resolved path that a word may name. False if that is not known. */
 static bool resolve(struct strv *out, const struct command_context *context,
                     const struct place *place, const struct shell_word *word, enum use use)
 {
-    char *spelled = spell_out(word, context->line);
+    char *spelled = spell_out(word, context);
     struct strv paths = {0};
 
     if (!spelled)
         return false;
-    strv_take(&paths, spelled);
-    bool known = !word->globs || expand_braces(&paths);
+    bool known = !word->globs || expand_braces(&paths, spelled);
 
+    if (!word->globs)
+        strv_add(&paths, spelled);
+    free(spelled);
     for (size_t i = 0; known && i < paths.len; i++) {
         bool absolute = *paths.at[i] == '/';
 
@@ -189,7 +201,7 @@ static void add_use(struct command_effects *out, const struct command_context *c
 {
     struct strv paths = {0};
 
-    if (is_stream(word))
+    if (is_stream(word) || out->reached.len > MAX_PATHS)
         return;
     if (!resolve(&paths, context, place, word, use) && use == USE_WRITTEN)
         strv_add(&out->unknown, word->raw);
@@ -221,7 +233,7 @@ void paths_of_redirect(struct command_effects *out, const struct command_context
 static bool is_precious(const struct command_context *context, const char *path)
 {
     return path_within(path, context->root) || path_within(path, path_home()) ||
-           str_is(path_name(path), ".git");
+           str_is(path_name(path), ".git") || path_name(path) == path + 1;
 }
 
 /* Whether removing what a word names, with all below it, might take the project, its history or the

@@ -4,6 +4,8 @@
 #include "permission/command.h"
 #include "permission/program.h"
 
+enum { MAX_PATHS = 50000 }; /* once a line has named more, no more are looked at */
+
 /* The folders that a command may be running in; empty if that is not known. */
 struct place {
     struct strv folders;

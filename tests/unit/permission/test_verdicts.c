@@ -155,6 +155,17 @@ TEST(a_redirect_is_a_write)
                  "make > >(tee log)", "echo '> locked/f'", "cat < locked/key"));
 }
 
+TEST(a_path_from_mktemp_is_known_to_be_temporary)
+{
+    setenv("TMPDIR", "/scratch/tmp", 1);
+    configure("{'external_directory':{'/scratch/tmp/*':'allow'}}");
+    expect(ACTION_ALLOW, LINES("t=$(mktemp); date > $t",
+                               "d=\"$(mktemp -d)\" && cd \"$d\" && date > f; rm -rf \"${d}\""));
+    expect(ACTION_ASK, LINES("t=$(mktemp); t=f; date > $t", "false && t=$(mktemp -d); rm -rf $t/*",
+                             "date > $t; t=$(mktemp)", "t=$(mktemp -d); date > $t/../../f",
+                             "t=$(mktemp -p /x); date > $t"));
+}
+
 TEST(file_commands_ask_before_leaving_the_project)
 {
     configure("{}");
@@ -327,6 +338,7 @@ int main(void)
         cmocka_unit_test(a_rule_sees_through_disguises),
         cmocka_unit_test(what_cannot_be_judged_asks_even_when_all_is_allowed),
         cmocka_unit_test(a_redirect_is_a_write),
+        cmocka_unit_test(a_path_from_mktemp_is_known_to_be_temporary),
         cmocka_unit_test(file_commands_ask_before_leaving_the_project),
         cmocka_unit_test(a_protected_file_is_not_shown),
         cmocka_unit_test(sensitive_commands_ask_until_the_user_allows_them),
