@@ -245,7 +245,7 @@ void command_examine(struct command_effects *out, const struct command_context *
     examine_script(&walk, context->line, &place);
     strv_release(&place.folders);
     strv_release(&walk.context.temporaries);
-    if (out->reached.len > MAX_PATHS)
+    if (walk.context.lookups > MAX_LOOKUPS)
         add_unknown(&walk, context->line, "names too many files to judge");
     /* A line with no program in it is still subject to the rules. */
     if (!out->commands.len)

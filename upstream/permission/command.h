@@ -6,9 +6,11 @@
 /* All paths are resolved. */
 struct command_context {
     const char *line;
-    const char *directory;   /* where it starts */
-    const char *root;        /* of the project */
-    struct strv temporaries; /* left empty by the caller: variables that the line sets by mktemp */
+    const char *directory; /* where it starts */
+    const char *root;      /* of the project */
+    /* The caller leaves these empty. */
+    struct strv temporaries; /* variables that the line sets by mktemp */
+    size_t lookups;
 };
 
 struct command_effects {

@@ -7,7 +7,13 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum { MAX_FOLDERS = 8, MAX_BRACE_WORDS = 256, MAX_BRACE_LISTS = 8, MAX_GLOB_LEVELS = 2 };
+enum {
+    MAX_FOLDERS = 8,
+    MAX_BRACE_WORDS = 256,
+    MAX_BRACE_LISTS = 8,
+    MAX_GLOB_LEVELS = 2,
+    LINE_BYTES_A_LOOKUP = 1024
+};
 
 enum use {
     USE_NAMED,
@@ -156,11 +162,14 @@ static bool expand_braces(struct strv *out, const char *word)
 }
 
 /* Adds every resolved path that a word may name. False if that is not known. */
-static bool resolve(struct strv *out, const struct command_context *context,
-                    const struct place *place, const struct shell_word *word, enum use use)
+static bool resolve(struct strv *out, struct command_context *context, const struct place *place,
+                    const struct shell_word *word, enum use use)
 {
-    char *spelled = spell_out(word, context);
     struct strv paths = {0};
+
+    /* A variable costs a search of the line. */
+    context->lookups += word->expands ? 1 + strlen(context->line) / LINE_BYTES_A_LOOKUP : 0;
+    char *spelled = context->lookups > MAX_LOOKUPS ? NULL : spell_out(word, context);
 
     if (!spelled)
         return false;
@@ -180,6 +189,7 @@ static bool resolve(struct strv *out, const struct command_context *context,
             free(path);
         }
     }
+    context->lookups += out->len;
     strv_release(&paths);
     return known;
 }
@@ -196,12 +206,12 @@ static bool is_stream(const struct shell_word *word)
            word_listed(text + strlen("/dev/"), "null stdin stdout stderr tty zero random urandom");
 }
 
-static void add_use(struct command_effects *out, const struct command_context *context,
+static void add_use(struct command_effects *out, struct command_context *context,
                     const struct place *place, const struct shell_word *word, enum use use)
 {
     struct strv paths = {0};
 
-    if (is_stream(word) || out->reached.len > MAX_PATHS)
+    if (is_stream(word))
         return;
     if (!resolve(&paths, context, place, word, use) && use == USE_WRITTEN)
         strv_add(&out->unknown, word->raw);
@@ -224,7 +234,7 @@ static void add_use(struct command_effects *out, const struct command_context *c
     strv_release(&paths);
 }
 
-void paths_of_redirect(struct command_effects *out, const struct command_context *context,
+void paths_of_redirect(struct command_effects *out, struct command_context *context,
                        const struct place *place, const struct shell_redirect *redirect)
 {
     add_use(out, context, place, &redirect->target, redirect->writes ? USE_WRITTEN : USE_READ);
@@ -238,7 +248,7 @@ static bool is_precious(const struct command_context *context, const char *path)
 
 /* Whether removing what a word names, with all below it, might take the project, its history or the
  * home folder. */
-static bool removes_too_much(const struct command_context *context, const struct place *place,
+static bool removes_too_much(struct command_context *context, const struct place *place,
                              const struct shell_word *word)
 {
     struct shell_word whole = *word;
@@ -259,7 +269,7 @@ static bool removes_too_much(const struct command_context *context, const struct
 
 static const char too_much_reason[] = "may remove the project, its history or your home folder";
 
-static const char *paths_of_find(struct command_effects *out, const struct command_context *context,
+static const char *paths_of_find(struct command_effects *out, struct command_context *context,
                                  const struct place *place, struct program find)
 {
     static const char filters[] = "-name -iname -path -ipath -regex -iregex -empty -newer -mtime "
@@ -298,7 +308,7 @@ static bool use_of(struct program program, size_t at, bool is_first, enum use *u
     return true;
 }
 
-const char *paths_of_program(struct command_effects *out, const struct command_context *context,
+const char *paths_of_program(struct command_effects *out, struct command_context *context,
                              const struct place *place, struct program program)
 {
     const char *name = program_name(program), *reason = NULL;
@@ -328,8 +338,7 @@ const char *paths_of_program(struct command_effects *out, const struct command_c
     return reason;
 }
 
-bool paths_follow(struct place *place, const struct command_context *context,
-                  struct program program)
+bool paths_follow(struct place *place, struct command_context *context, struct program program)
 {
     const char *name = program_name(program);
     size_t at = program_next_operand(program, 0);

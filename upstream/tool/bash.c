@@ -1,3 +1,5 @@
+#include "tool/bash.h"
+
 #include <inttypes.h>
 
 #include "base/file.h"
@@ -172,6 +174,13 @@ static const char *default_shell(void)
     return shell ? shell : "/bin/sh";
 }
 
+const char *bash_shell(const json *config)
+{
+    const char *shell = json_str(config, "shell");
+
+    return str_blank(shell) ? default_shell() : shell;
+}
+
 static void on_progress(void *arg)
 {
     struct call *call = arg;
@@ -236,10 +245,10 @@ static void bash_run(struct call *call)
 {
     static const struct process_events events = {on_output, on_exit_status};
     struct bash *bash = call->state;
-    const char *shell = json_str(call->config->values, "shell"), *argv[5] = {0}, **word = argv;
+    const char *shell = bash_shell(call->config->values), *argv[5] = {0}, **word = argv;
     struct error err = {0};
 
-    *word++ = shell = str_blank(shell) ? default_shell() : shell;
+    *word++ = shell;
     /* Even with -c, zsh reads .zshenv, and bash reads .bashrc below sshd. */
     if (word_listed(path_name(shell), "bash zsh"))
         *word++ = str_is(path_name(shell), "zsh") ? "-f" : "--norc";
