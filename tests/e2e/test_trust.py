@@ -25,6 +25,7 @@ HELD = [
     {"command": {"c": {"template": "{file:shell.txt}"}}},
     {"command": {"c": {"template": "See @~/secret.txt."}}},
     {"command": {"c": {"template": "See @link."}}},
+    {"command": {"c": {"template": "See @.env:1-9"}}},
     {"command": {"c": {"template": "Go", "agent": "general"}}},
     {"permission": "allow"},
     {"permission": {"external_directory": {"*": "allow"}}},

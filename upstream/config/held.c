@@ -201,31 +201,26 @@ static bool path_is_local(const struct project *project, const char *path)
            paths_is_free(project, project->directory, path);
 }
 
+/* A mentioned path may end at any punctuation, such as a full stop or a range of lines. */
 static bool template_is_inert(const struct project *project, const char *template)
 {
+    bool inert = !strstr(template, "!`");
     size_t tries = 0;
 
-    if (strstr(template, "!`"))
-        return false;
-    for (const char *at = strchr(template, '@'); at; at = strchr(at + 1, '@')) {
-        if (at > template && isalnum((unsigned char)at[-1]))
-            continue;
-        /* Whether or not closing punctuation counts as part of the path. */
-        struct slice word = {at + 1, strcspn(at + 1, " \t\r\n`,")};
-        for (bool more = word.len > 0; more; word.len--) {
-            if (word.len > MAX_MENTION_BYTES || ++tries > MAX_MENTION_TRIES)
-                return false;
-            char *path = slice_dup(word);
-            bool is_free = paths_is_free(project, project->directory, path) &&
-                           (!project->git_dir || paths_is_free(project, project->root, path));
+    for (const char *at = strchr(template, '@'); at && inert; at = strchr(at + 1, '@')) {
+        size_t word_len = strcspn(at + 1, " \t\r\n");
 
+        inert = word_len <= MAX_MENTION_BYTES;
+        for (size_t len = 1; len <= word_len && inert; len++) {
+            if (len < word_len && isalnum((unsigned char)at[1 + len]))
+                continue;
+            char *path = xstrndup(at + 1, len);
+            inert =
+                ++tries <= MAX_MENTION_TRIES && paths_is_free(project, project->directory, path);
             free(path);
-            if (!is_free)
-                return false;
-            more = word.len > 1 && ispunct((unsigned char)word.data[word.len - 1]);
         }
     }
-    return true;
+    return inert;
 }
 
 /* The template as it reads when the command is given no arguments. */
