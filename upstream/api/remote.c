@@ -77,12 +77,22 @@ static char *login_refused(const struct remote *remote)
                      remote->url);
 }
 
+/* A few routes answer in text. A page is what OpenCode gives for a route that it lacks. */
+static json *body_of(const struct http_reply *reply)
+{
+    const char *type = json_str(reply->headers, "content-type");
+
+    if (str_starts(type, "text/") && !str_starts(type, "text/html"))
+        return json_slice(buf_slice(&reply->body));
+    return json_parse(buf_slice(&reply->body), NULL);
+}
+
 static void call_done(void *arg, struct http_reply *reply)
 {
     struct call *call = arg;
     struct remote *remote = call->remote;
     bool has_body = !reply->failure && reply->body.len;
-    json *body = has_body ? json_parse(buf_slice(&reply->body), NULL) : NULL;
+    json *body = reply->failure ? NULL : body_of(reply);
     char *failure = xstrdup(reply->failure);
     int status = failure ? 0 : reply->status;
 

@@ -50,32 +50,41 @@ static const char *method_of(struct evhttp_request *request)
     }
 }
 
-static void free_sent(const void *data, size_t len, void *raw)
+static void free_sent(const void *data, size_t len, void *holder)
 {
     (void)data, (void)len;
-    json_free(raw);
+    json_free(holder);
 }
 
-/* Takes `body`. A raw one, which can be a whole session, is sent from where it lies. */
-static void add_body(struct evbuffer *output, json *body)
+/* Takes a string or a raw node and sends its text, which can be a whole session, with no copy. */
+static void add_text(struct evhttp_request *request, json *holder)
 {
-    json *raw = json_kind(body) == JSON_RAW ? body : json_raw(json_text(body));
-    struct slice text = slice_of(json_str(raw, NULL));
+    struct slice text = slice_of(json_str(holder, NULL));
 
-    if (raw != body)
-        json_free(body);
-    evbuffer_add_reference(output, text.data, text.len, free_sent, raw);
+    if (text.len && !str_is(method_of(request), "HEAD"))
+        evbuffer_add_reference(evhttp_request_get_output_buffer(request), text.data, text.len,
+                               free_sent, holder);
+    else
+        json_free(holder);
 }
 
-/* Takes `body`. Frees the request, also if its client has left. */
+/* Takes `body`; a string goes out as it is if the route has set a Content-Type. Frees the request,
+ * also if its client has left. */
 static void reply(struct evhttp_request *request, int status, json *body)
 {
-    if (body)
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+    bool is_text = json_kind(body) == JSON_STRING && evhttp_find_header(headers, "Content-Type");
+
+    if (body && !is_text) {
+        evhttp_remove_header(headers, "Content-Type");
         set_header(request, "Content-Type", "application/json");
-    if (body && !str_is(method_of(request), "HEAD"))
-        add_body(evhttp_request_get_output_buffer(request), body);
-    else
+    }
+    if (is_text || json_kind(body) == JSON_RAW) {
+        add_text(request, body);
+    } else if (body) {
+        add_text(request, json_raw(json_text(body)));
         json_free(body);
+    }
     evhttp_send_reply(request, status, NULL, NULL);
 }
 
@@ -216,7 +225,7 @@ static int check_origin(const struct guard *guard, struct evhttp_request *reques
     if (!guard_knows_origin(guard, origin, header(request, "Host")))
         return error_set(err, "pages from %s may not use this server; see --cors", origin);
     set_header(request, "Access-Control-Allow-Origin", origin);
-    set_header(request, "Access-Control-Expose-Headers", "X-Next-Cursor, Link");
+    set_header(request, "Access-Control-Expose-Headers", "X-Next-Cursor, X-Partial, Link");
     return 0;
 }
 
