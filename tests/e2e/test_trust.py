@@ -26,6 +26,7 @@ HELD = [
     {"command": {"c": {"template": "See @~/secret.txt."}}},
     {"command": {"c": {"template": "See @link."}}},
     {"command": {"c": {"template": "See @.env:1-9"}}},
+    {"command": {"c": {"template": 'See @"a b/../../home/secret.txt"'}}},
     {"command": {"c": {"template": "Go", "agent": "general"}}},
     {"permission": "allow"},
     {"permission": {"external_directory": {"*": "allow"}}},

@@ -201,20 +201,22 @@ static bool path_is_local(const struct project *project, const char *path)
            paths_is_free(project, project->directory, path);
 }
 
-/* A mentioned path may end at any punctuation, such as a full stop or a range of lines. */
+/* A mentioned path may end at any punctuation, such as a full stop or a range of lines. This
+ * has to cover every form that session/ attaches. */
 static bool template_is_inert(const struct project *project, const char *template)
 {
     bool inert = !strstr(template, "!`");
     size_t tries = 0;
 
     for (const char *at = strchr(template, '@'); at && inert; at = strchr(at + 1, '@')) {
-        size_t word_len = strcspn(at + 1, " \t\r\n");
+        const char *word = at + 1 + (at[1] == '"');
+        size_t word_len = strcspn(word, at[1] == '"' ? "\"\n" : " \t\r\n");
 
         inert = word_len <= MAX_MENTION_BYTES;
         for (size_t len = 1; len <= word_len && inert; len++) {
-            if (len < word_len && isalnum((unsigned char)at[1 + len]))
+            if (len < word_len && isalnum((unsigned char)word[len]))
                 continue;
-            char *path = xstrndup(at + 1, len);
+            char *path = xstrndup(word, len);
             inert =
                 ++tries <= MAX_MENTION_TRIES && paths_is_free(project, project->directory, path);
             free(path);
