@@ -15,6 +15,7 @@
 #include "provider/shape.h"
 #include "session/instance.h"
 #include "store/store.h"
+#include "tool/bash.h"
 
 enum { REACH_TIMEOUT_MS = 10000, REPLY_MAX_BYTES = 16 << 20, SMALL_CONTEXT = 16384 };
 
@@ -192,8 +193,7 @@ static void examine(struct api_request *request)
     check_store(visit);
     check_credentials(visit);
     check_program(visit, "git", "git", "warning");
-    check_program(visit, "shell",
-                  json_str_or(request->instance ? api_config(request) : NULL, "shell", "sh"),
+    check_program(visit, "shell", bash_shell(request->instance ? api_config(request) : NULL),
                   "failed");
     if (request->instance)
         providers_prepare(api_config(request), json_str(request->query, "model"), check_model,
