@@ -168,7 +168,6 @@ def test_our_credentials_are_never_served(agent, api):
     assert "test-key" not in str(api.get("/vcs/diff", mode="git", directory=agent.home))
 
 
-@pytest.mark.skip(reason="location[directory] is not read")
 def test_completion_follows_the_disk_and_the_ignore_rules(agent, api):
     agent.write(".gitignore", "build\n")
     agent.write("build/widget.o", "")

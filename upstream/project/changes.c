@@ -242,7 +242,7 @@ static char *default_ref(const struct project *project)
                                    "refs/heads/main", "refs/heads/master"),
                           NULL);
     const char *ref = refs && strstr(refs, ORIGIN) ? strstr(refs, ORIGIN) : refs;
-    char *found = str_blank(ref) ? NULL : xstrndup(ref, strcspn(ref, " \n"));
+    char *found = !ref || !*ref ? NULL : xstrndup(ref, strcspn(ref, " \n"));
     free(refs);
     return found;
 }

@@ -1,6 +1,7 @@
 /* PCRE2 limits the steps from each starting point, not those of a whole line, so its limit bounds
  * the time only on short lines. Long lines, and short ones that reach a low limit, go to a second
- * compilation of the pattern that stops at every item to let us look at the clock. */
+ * compilation of the pattern that stops at every item to let us look at the clock. A third,
+ * without Unicode, is several times faster where both pattern and line are ASCII. */
 #include "project/regex.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -23,7 +24,7 @@ struct program {
 };
 
 struct regex {
-    struct program plain, watched;
+    struct program plain, watched, ascii;
     struct literals literals;
 };
 
@@ -36,15 +37,14 @@ struct regex_cursor {
     int64_t deadline_ms;
 };
 
-static int compile(struct program *out, const char *pattern, uint32_t extra, struct error *err)
+static int compile(struct program *out, const char *pattern, uint32_t options, struct error *err)
 {
-    uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
     PCRE2_UCHAR reason[256];
     PCRE2_SIZE offset;
     int code;
 
-    out->code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options | extra, &code,
-                              &offset, NULL);
+    out->code =
+        pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, options, &code, &offset, NULL);
     if (!out->code) {
         pcre2_get_error_message(code, reason, sizeof reason);
         return error_set_kind(err, ERROR_INVALID,
@@ -60,15 +60,32 @@ static int compile(struct program *out, const char *pattern, uint32_t extra, str
     return 0;
 }
 
+static bool is_ascii(struct slice text)
+{
+    uint64_t bits = 0, word;
+    size_t at = 0;
+
+    for (; at + sizeof word <= text.len; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < text.len; at++)
+        bits |= (unsigned char)text.data[at];
+    return !(bits & 0x8080808080808080);
+}
+
 struct regex *regex_new(const char *pattern, struct error *err)
 {
+    uint32_t unicode = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
     struct regex *regex = xcalloc(1, sizeof *regex);
 
-    if (compile(&regex->plain, pattern, 0, err) < 0 ||
-        compile(&regex->watched, pattern, PCRE2_AUTO_CALLOUT, err) < 0) {
+    if (compile(&regex->plain, pattern, unicode, err) < 0 ||
+        compile(&regex->watched, pattern, unicode | PCRE2_AUTO_CALLOUT, err) < 0) {
         regex_free(regex);
         return NULL;
     }
+    if (is_ascii(slice_of(pattern)))
+        compile(&regex->ascii, pattern, 0, NULL);
     literals_required(&regex->literals, pattern);
     return regex;
 }
@@ -77,6 +94,7 @@ void regex_free(struct regex *regex)
 {
     if (!regex)
         return;
+    pcre2_code_free(regex->ascii.code);
     pcre2_code_free(regex->plain.code);
     pcre2_code_free(regex->watched.code);
     free(regex);
@@ -145,10 +163,12 @@ static int run_watched(struct regex_cursor *cursor, struct slice line, size_t fr
 enum regex_outcome regex_find(struct regex_cursor *cursor, struct slice line, size_t from,
                               struct slice *found)
 {
+    const struct regex *regex = cursor->regex;
     int rc = PCRE2_ERROR_MATCHLIMIT;
 
     if (line.len <= SHORT_LINE_BYTES)
-        rc = run(cursor, &cursor->regex->plain, cursor->plain, line, from);
+        rc = run(cursor, regex->ascii.code && is_ascii(line) ? &regex->ascii : &regex->plain,
+                 cursor->plain, line, from);
     if (rc < PCRE2_ERROR_NOMATCH)
         rc = run_watched(cursor, line, from);
     if (rc < 0)

@@ -48,16 +48,20 @@ static char *find_git_dir(const char *folder)
 
 bool repo_at(struct repo *out, const char *folder)
 {
-    *out = (struct repo){.git_dir = find_git_dir(folder)};
-    if (!out->git_dir)
+    char *git_dir = find_git_dir(folder);
+
+    memset(out, 0, sizeof *out);
+    if (!git_dir)
         return false;
 
-    char *head = repo_line(out->git_dir, "HEAD"), *common = repo_line(out->git_dir, "commondir");
-    out->root = xstrdup(folder);
-    out->common_dir = common ? follow(out->git_dir, common) : xstrdup(out->git_dir);
-    bool found = head && out->common_dir;
-    if (!found)
-        repo_release(out);
+    char *head = repo_line(git_dir, "HEAD"), *common = repo_line(git_dir, "commondir");
+    struct repo repo = {xstrdup(folder), git_dir,
+                        common ? follow(git_dir, common) : xstrdup(git_dir)};
+    bool found = head && repo.common_dir;
+    if (found)
+        *out = repo;
+    else
+        repo_release(&repo);
     free(head);
     free(common);
     return found;

@@ -38,8 +38,7 @@ char *search_conclude(struct buf *out, struct call *call, struct search_result *
     } else if (!result->hits.len && result->some_ignored) {
         buf_add_str(out, "\n(Ignored files and folders are searched only when given as path.)");
     }
-    json_free(call->metadata);
-    call->metadata = json_build("{truncated:b}", result->more || result->gaps.len);
+    json_set_bool(call->metadata, "truncated", result->more || result->gaps.len);
     json_set_num(call->metadata, count_key, (double)result->hits.len);
     search_result_release(result);
     return buf_detach(out);

@@ -7,7 +7,8 @@ static char *search(struct walk_limits limits, bool cancelled, const char *patte
     struct project *project = project_open(scratch, NULL);
     struct regex *regex = regex_new(pattern, NULL);
     struct glob all = {0};
-    struct search_spec spec = {project, scratch, &all, regex, 100, 100, &(atomic_bool){cancelled}};
+    atomic_bool flag = cancelled;
+    struct search_spec spec = {project, scratch, &all, regex, 100, 100, &flag};
     struct search_result result;
     struct error err = {0};
     struct buf out = {0};

@@ -162,6 +162,7 @@ static enum walk_end end_with(struct walk_limits limits, int pause_us, const ato
 
 TEST(a_walk_is_complete_up_to_its_limits_and_partial_past_them)
 {
+    atomic_bool cancelled = true;
     size_t files;
 
     sh("mkdir a; cd a; seq 4999 | xargs touch");
@@ -172,8 +173,7 @@ TEST(a_walk_is_complete_up_to_its_limits_and_partial_past_them)
     assert_in_range(files, 10, 3000);
     assert_int_equal(end_with((struct walk_limits){0, 20}, 1000, NULL, &files), WALK_TOO_SLOW);
     assert_in_range(files, 0, 1000);
-    assert_int_equal(end_with((struct walk_limits){0}, 0, &(atomic_bool){true}, &files),
-                     WALK_CANCELLED);
+    assert_int_equal(end_with((struct walk_limits){0}, 0, &cancelled, &files), WALK_CANCELLED);
     assert_int_equal(files, 0);
 }
 
