@@ -35,6 +35,7 @@ target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
 embed_files(core builtin_prompts upstream/session/prompts)
 embed_files(core builtin_providers upstream/provider/builtin)
 gather(core upstream/api/routes api/route.h routes "struct api_route" "[]")
+gather(core upstream/api/panels api/ui.h panel "struct ui_command" "")
 gather(core upstream/cli/commands base/args.h command "struct command" "")
 
 add_executable(agent upstream/main.c)

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "discovery.h"
 #include "overlay.h"
+#include "prompt_ui.h"
 #include "pruning.h"
 #include "selection.h"
 
@@ -32,6 +33,8 @@ static const struct extension overlay = {
     .config_keys = config_keys,
     .commands = overlay_commands,
     .routes = overlay_routes,
+    .ui_commands = overlay_ui_commands,
+    .ui_controls = ui_prompt_controls,
     .session_flags = overlay_session_flags,
     .read_flags = overlay_read_flags,
     .choose_project = discovery_choose_project,

@@ -65,22 +65,27 @@ static char *config_file(void)
     return use_plain ? plain : commented;
 }
 
-void route_list_prompts(struct api_request *request)
+json *prompts_library(struct error *err)
 {
-    struct error err = {0};
     json *library = json_object();
 
     for (enum prompt_kind kind = 0; kind < PROMPT_KINDS; kind++) {
-        if (list_kind(library, kind, &err) < 0) {
+        if (list_kind(library, kind, err) < 0) {
             json_free(library);
-            api_fail(request, &err);
-            return;
+            return NULL;
         }
     }
     char *config = config_file();
     json_set_str(json_ensure(library, "paths"), "config", config);
     free(config);
-    api_reply(request, library);
+    return library;
+}
+
+void route_list_prompts(struct api_request *request)
+{
+    struct error err = {0};
+
+    api_conclude(request, prompts_library(&err), &err);
 }
 
 void route_read_prompt(struct api_request *request)
@@ -112,9 +117,7 @@ void route_check_selection(struct api_request *request)
     api_conclude(request, selection_check(request->body, &err), &err);
 }
 
-/* `session` and `choice` are as for api_plan_prompts. A choice that cannot be used is still an
- * answer, so that an indicator can show it beside the reason. */
-static json *effective(const struct api_request *request, const json *session, const json *choice)
+json *prompts_effective(const struct api_request *request, const json *session, const json *choice)
 {
     const json *metadata = json_get(json_get(choice, "metadata") ? choice : session, "metadata");
     struct prompt_plan plan = {0};
@@ -143,7 +146,7 @@ static json *effective(const struct api_request *request, const json *session, c
 
 void route_draft_selection(struct api_request *request)
 {
-    api_reply(request, effective(request, NULL, request->body));
+    api_reply(request, prompts_effective(request, NULL, request->body));
 }
 
 /* Takes `session`, or fails with `err` if that is NULL. */
@@ -151,7 +154,7 @@ static void reply_effective(struct api_request *request, json *session, struct e
 {
     json *choice = json_build("{model:s, agent:s}", json_str(request->query, "model"),
                               json_str(request->query, "agent"));
-    json *both = session ? effective(request, session, choice) : NULL;
+    json *both = session ? prompts_effective(request, session, choice) : NULL;
 
     json_free(choice);
     json_free(session);

@@ -5,7 +5,7 @@
  * of the one before, which is what a provider's cache needs. */
 #pragma once
 
-#include "api/route.h"
+#include "api/ui.h"
 #include "extension.h"
 
 /* The members of the config's opencodez.pruning. */
@@ -20,5 +20,6 @@ NEVER_NULL json *pruning_settings(const json *config, const json *metadata);
  */
 json *pruning_override(const json *metadata, const json *changes, struct error *err);
 
+json *ui_pruning(const struct ui_scope *scope, const char *arguments, struct error *err);
 void route_get_pruning(struct api_request *request);
 void route_set_pruning(struct api_request *request);

@@ -10,6 +10,8 @@
 
 struct api_client;
 struct api_route;
+struct ui_command;
+struct ui_scope;
 
 /* A row of a config schema; tables end in a row of zeroes. */
 struct config_key {
@@ -65,8 +67,8 @@ struct payload {
     size_t turn_age;         /* in turns; 0 is the running one */
     bool unseen;             /* the model has not been sent it yet, so it cannot be pruned */
     bool required; /* it cannot be pruned: pinned, not to be had again, or the provider needs it */
-    /* The model is working with it: a subagent's report, the latest read of a file it is editing, or
-     * what it fetched again after that was pruned. This ends with the turn. */
+    /* The model is working with it: a subagent's report, the latest read of a file it is editing,
+     * or what it fetched again after that was pruned. This ends with the turn. */
     bool in_use;
 
     /* The hook may change the rest. Clearing `pruned` brings a result back; reasoning that was
@@ -83,6 +85,9 @@ struct extension {
     const struct config_key *config_keys; /* the members of its config section */
     const struct command *commands; /* one named like the agent's own adds subcommands to it */
     const struct api_route *routes;
+    const struct ui_command *ui_commands; /* slash commands; see api/ui.h */
+    /* Appends its composer controls to the list. */
+    void (*ui_controls)(const struct ui_scope *scope, json *controls);
 
     /* Flags for the commands that start or resume a session. `read_flags` checks them and sets in
      * `section` what they change under the extension's metadata key; it changes nothing itself. */

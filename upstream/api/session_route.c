@@ -17,6 +17,20 @@ json *route_session(struct api_request *request)
     return session;
 }
 
+json *route_session_at(struct api_request *request, struct instance **instance)
+{
+    json *session = route_session(request);
+    struct error err = {0};
+
+    *instance = session ? instance_get(json_str(session, "directory"), &err) : NULL;
+    if (*instance || !session)
+        return session;
+    json_free(session);
+    err.kind = ERROR_INVALID;
+    api_fail(request, &err);
+    return NULL;
+}
+
 static void reply(void *request, const struct prompt_result *result)
 {
     if (result->refusal)

@@ -232,3 +232,14 @@ void text_nearest(struct strv *out, const char *word, const struct strv *candida
     }
     free(scores);
 }
+
+void text_split_words(struct strv *words, const char *text)
+{
+    while (*(text += strspn(text, " \t\r\n"))) {
+        const char *closer = strchr("\"'", *text) ? strchr(text + 1, *text) : NULL;
+        size_t len = closer ? (size_t)(closer - text - 1) : strcspn(text, " \t\r\n");
+
+        strv_take(words, xstrndup(text + (closer != NULL), len));
+        text = closer ? closer + 1 : text + len;
+    }
+}

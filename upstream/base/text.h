@@ -31,6 +31,9 @@ void text_for_terminal(struct buf *out, struct slice text);
 /* `text` on one line of at most `max_chars` characters, ending in an ellipsis if it was cut. */
 NEVER_NULL char *text_one_line(const char *text, size_t max_chars);
 
+/* Adds the words between white space; quotes around one keep it together. */
+void text_split_words(struct strv *words, const char *text);
+
 /* `*` matches any run of characters, slashes included, and `?` one character. */
 bool text_wildcard(const char *pattern, const char *text);
 /* Levenshtein distance in bytes; costs the product of the lengths. */

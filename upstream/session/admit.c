@@ -3,11 +3,13 @@
 #include "base/loop.h"
 #include "session/command.h"
 #include "session/input.h"
+#include "session/news.h"
 #include "session/queue.h"
 #include "session/sessions.h"
 #include "session/step.h"
 #include "session/title.h"
 #include "session/undo.h"
+
 #include "store/store.h"
 
 static void refuse(struct turn *turn, struct error *err)
@@ -56,7 +58,8 @@ static int store(const struct turn *turn, const json *message, struct error *err
         return -1;
     if (!context->preamble && store_put_value(context->id, "preamble", context->present, err) < 0)
         return -1;
-    if (message && input_store(context, message, err) < 0)
+    if (message &&
+        (input_store(context, message, err) < 0 || news_hold(context->id, NULL, err) < 0))
         return -1;
     return update_session(context, message, err);
 }

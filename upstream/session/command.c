@@ -82,17 +82,6 @@ json *commands_list(const struct instance *instance)
     return list;
 }
 
-static void split_words(struct strv *words, const char *text)
-{
-    while (*(text += strspn(text, " \t\r\n"))) {
-        const char *closer = strchr("\"'", *text) ? strchr(text + 1, *text) : NULL;
-        size_t len = closer ? (size_t)(closer - text - 1) : strcspn(text, " \t\r\n");
-
-        strv_take(words, xstrndup(text + (closer != NULL), len));
-        text = closer ? closer + 1 : text + len;
-    }
-}
-
 /* `quote` is the shell's quote that is open at this point, if any. */
 static void add_quoted(struct buf *out, const char *word, char quote)
 {
@@ -276,7 +265,7 @@ void command_expand(struct instance *instance, const json *call, command_fn done
         (struct expansion){instance_hold(instance), json_copy(call), .done = done, .arg = arg};
     expansion->arguments = json_str_or(expansion->call, "arguments", "");
     expansion->command = find_command(instance, name + (*name == '/'), &expansion->err);
-    split_words(&expansion->words, expansion->arguments);
+    text_split_words(&expansion->words, expansion->arguments);
     if (expansion->command)
         worker_submit(expand, conclude, expansion);
     else

@@ -127,6 +127,15 @@ static void build_policy(struct context *context)
     context->agent->rules = (struct rules){0};
     context->policy.read_only = context->agent->read_only;
     rules_add_list(rules, json_get(context->session, "permission"));
+    if (json_is(context->session, "metadata.approvals.mode", "ask")) {
+        /* Nested, so that it adds to the limits of an untrusted project and replaces none. */
+        json *limits =
+            json_build("{$limits:{$limits:{edit:'ask', webfetch:'ask', websearch:'ask'}}}");
+
+        rules_add_config(rules, limits);
+        context->policy.read_only = true;
+        json_free(limits);
+    }
     JSON_EACH (tool, json_get(context->choice, "tools"))
         if (!json_bool(tool, NULL, true))
             rules_add(rules, json_key(tool), "*", ACTION_DENY);

@@ -3,11 +3,13 @@
 #include "base/codec.h"
 #include "base/text.h"
 #include "session/wording.h"
+#include "store/store.h"
 
 /* {date, planning, instructions{path: digest}} */
 static json *state_of(const json *preamble, bool planning)
 {
-    json *state = json_build("{date:s, planning:b, instructions:{}}", json_str(preamble, "date"), planning);
+    json *state =
+        json_build("{date:s, planning:b, instructions:{}}", json_str(preamble, "date"), planning);
 
     JSON_EACH (file, json_get(preamble, "instructions")) {
         char *digest = sha1_hex(slice_of(json_str(file, "text")));
@@ -25,13 +27,15 @@ static void remind(struct buf *out, char *text)
     free(text);
 }
 
-static void add_instruction_news(struct buf *out, const json *files, const json *old, const json *now)
+static void add_instruction_news(struct buf *out, const json *files, const json *old,
+                                 const json *now)
 {
     JSON_EACH (file, files) {
         const char *path = json_str_or(file, "path", "");
 
         if (!json_equal(json_get(old, path), json_get(now, path)))
-            remind(out, xasprintf("The instructions from %s now read:\n%s", path, json_str_or(file, "text", "")));
+            remind(out, xasprintf("The instructions from %s now read:\n%s", path,
+                                  json_str_or(file, "text", "")));
     }
     JSON_EACH (digest, old)
         if (!json_get(now, json_key(digest)))
@@ -46,8 +50,8 @@ static json *compare(const struct context *context, const json *old)
 
     if (!json_equal(json_get(old, "date"), json_get(now, "date")))
         remind(&text, xasprintf("Today's date is now %s.", json_str(now, "date")));
-    add_instruction_news(&text, json_get(context->present, "instructions"), json_get(old, "instructions"),
-                         json_get(now, "instructions"));
+    add_instruction_news(&text, json_get(context->present, "instructions"),
+                         json_get(old, "instructions"), json_get(now, "instructions"));
     if (planning != json_bool(old, "planning", false))
         wording_add_reminder(&text, wording(planning ? "reminder/plan.md" : "reminder/build.md"));
     json *note = json_build("{told:o, reminder:s}", now, text.data);
@@ -56,11 +60,29 @@ static json *compare(const struct context *context, const json *old)
     return note;
 }
 
+int news_hold(const char *session_id, const char *text, struct error *err)
+{
+    json *value = json_string(text);
+    int rc = store_put_value(session_id, "news", value, err);
+
+    json_free(value);
+    return rc;
+}
+
 json *news_note(const struct context *context)
 {
     json *first = state_of(context->preamble ? context->preamble : context->present, false);
     json *note = compare(context, context->history->told ? context->history->told : first);
 
+    json *pending = context->id ? store_get_value(context->id, "news", NULL) : NULL;
+    struct buf text = {0};
+
+    buf_add_str(&text, json_str(note, "reminder"));
+    if (pending)
+        wording_add_reminder(&text, json_str(pending, NULL));
+    json_set_str(note, "reminder", text.len ? text.data : NULL);
+    buf_release(&text);
+    json_free(pending);
     json_free(first);
     if (json_get(note, "reminder"))
         return note;

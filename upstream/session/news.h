@@ -4,6 +4,8 @@
 
 #include "session/context.h"
 
+/* Keeps `text` for the session's next message; NULL forgets it once that is stored. */
+int news_hold(const char *session_id, const char *text, struct error *err);
 /* {told, reminder} for the note of a new user message; NULL if there is no news. */
 json *news_note(const struct context *context);
 /* The same for a history that starts afresh from the present preamble. */

@@ -36,6 +36,7 @@ static void release(void *arg)
     error_release(&turn->refusal);
     json_free(turn->prompt);
     json_free(turn->user);
+    free(turn->first_part_id);
     json_free(turn->answer);
     json_free(turn->error);
     free(turn);
@@ -360,6 +361,7 @@ void turn_proceed(struct turn *turn, const json *message)
         return;
     }
     turn->user = json_copy(json_get(message, "info"));
+    turn->first_part_id = xstrdup(json_str(json_first(json_get(message, "parts")), "id"));
     turn->answer = json_build("{info:c, parts:c}", turn->user, json_get(message, "parts"));
     turn->events->admitted(turn->arg);
     JSON_EACH (part, json_get(message, "parts"))

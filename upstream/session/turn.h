@@ -30,14 +30,17 @@ struct turn {
     struct error refusal; /* why the prompt was not admitted */
     struct step *step;
     struct undo *undo;
+    char *first_part_id; /* of the user's message */
+
     int64_t steps;
     double cost; /* its subagents' included */
     uint64_t last_call;
-    int repeats;     /* of that call, running */
-    int cuts;        /* replies in a row that hit the output limit */
-    int compactions; /* since the last step that went through */
-    int reminders;   /* to give structured output */
-    bool aborted, made_way, unfinished;
+    int repeats;         /* of that call, running */
+    int cuts;            /* replies in a row that hit the output limit */
+    int compactions;     /* since the last step that went through */
+    int reminders;       /* to give structured output */
+    atomic_bool aborted; /* workers read it too */
+    bool made_way, unfinished;
     bool stale; /* the stored history was changed from outside */
     bool summary_failed;
     const struct turn_events *events;

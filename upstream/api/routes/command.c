@@ -45,14 +45,11 @@ static void send_prompt(void *arg, json *prompt, struct error *err)
 /* Takes `call`. */
 static void expand(struct api_request *request, json *call)
 {
-    json *session = route_session(request);
-    struct error err = {0};
-    struct instance *instance = session ? instance_get(json_str(session, "directory"), &err) : NULL;
+    struct instance *instance;
+    json *session = route_session_at(request, &instance);
 
-    if (instance)
+    if (session)
         command_expand(instance, call, send_prompt, request);
-    else if (session)
-        api_fail(request, &err);
     instance_drop(instance);
     json_free(session);
     json_free(call);

@@ -66,17 +66,13 @@ static json *last_choice(const char *session_id)
 static void inspect(struct api_request *request)
 {
     const char *id = route_session_id(request);
-    json *session = id ? route_session(request) : json_object();
+    struct instance *instance = id ? NULL : instance_hold(request->instance);
+    json *session = id ? route_session_at(request, &instance) : json_object();
     struct error err = {0};
 
     if (!session)
         return;
-    bool valid = !json_get(request->body, "parts") || input_check(request->body, &err) == 0;
-    struct instance *instance = !valid ? NULL
-                                : id   ? instance_get(json_str(session, "directory"), &err)
-                                       : instance_hold(request->instance);
-
-    if (instance) {
+    if (!json_get(request->body, "parts") || input_check(request->body, &err) == 0) {
         struct look *look = xcalloc(1, sizeof(*look));
         json *choice = last_choice(id);
 

@@ -2,6 +2,7 @@
 #include "api/extend.h"
 #include "api/session_route.h"
 #include "base/text.h"
+#include "session/news.h"
 #include "session/sessions.h"
 #include "session/tools.h"
 #include "store/store.h"
@@ -11,7 +12,8 @@ enum { DEFAULT_LIST_LIMIT = 100 };
 static void list(struct api_request *request)
 {
     const struct project *project = request->instance->project;
-    bool whole_project = json_is(request->query, "scope", "project") || json_get(request->query, "path");
+    bool whole_project =
+        json_is(request->query, "scope", "project") || json_get(request->query, "path");
     struct session_query query = {
         .title_holds = json_str(request->query, "search"),
         .roots_only = json_is(request->query, "roots", "true"),
@@ -24,7 +26,8 @@ static void list(struct api_request *request)
     /* Outside git, one project id covers every folder. */
     if (whole_project && project->git_dir) {
         query.project_id = project->id;
-        query.path = str_blank(json_str(request->query, "path")) ? NULL : json_str(request->query, "path");
+        query.path =
+            str_blank(json_str(request->query, "path")) ? NULL : json_str(request->query, "path");
     } else if (!json_is(request->query, "scope", "all")) {
         query.directory = project->directory;
     }
@@ -40,16 +43,22 @@ static int check_fields(const json *body, struct error *err)
     static const struct {
         const char *path;
         enum json_kind kind;
-    } fields[] = {{NULL, JSON_OBJECT},       {"title", JSON_STRING}, {"parentID", JSON_STRING},
-                  {"agent", JSON_STRING},    {"model", JSON_OBJECT}, {"metadata", JSON_OBJECT},
+    } fields[] = {{NULL, JSON_OBJECT},        {"title", JSON_STRING},
+                  {"parentID", JSON_STRING},  {"agent", JSON_STRING},
+                  {"model", JSON_OBJECT},     {"metadata", JSON_OBJECT},
                   {"permission", JSON_ARRAY}, {"time.archived", JSON_NUMBER}};
 
     for (size_t i = 0; i < ARRAY_LEN(fields); i++)
-        if (json_at(body, fields[i].path) && json_kind(json_at(body, fields[i].path)) != fields[i].kind)
-            return error_set_kind(err, ERROR_INVALID, "%s must be %s", i ? fields[i].path : "the body", json_kind_name(fields[i].kind));
+        if (json_at(body, fields[i].path) &&
+            json_kind(json_at(body, fields[i].path)) != fields[i].kind)
+            return error_set_kind(err, ERROR_INVALID, "%s must be %s",
+                                  i ? fields[i].path : "the body", json_kind_name(fields[i].kind));
     JSON_EACH (rule, json_get(body, "permission"))
-        if (!json_str(rule, "permission") || !json_str(rule, "pattern") || !str_among(json_str(rule, "action"), actions))
-            return error_set_kind(err, ERROR_INVALID, "a rule needs a permission, a pattern and an action: allow, ask or deny");
+        if (!json_str(rule, "permission") || !json_str(rule, "pattern") ||
+            !str_among(json_str(rule, "action"), actions))
+            return error_set_kind(
+                err, ERROR_INVALID,
+                "a rule needs a permission, a pattern and an action: allow, ask or deny");
     return 0;
 }
 
@@ -57,7 +66,11 @@ static void create(struct api_request *request)
 {
     struct error err = {0};
 
-    api_conclude(request, check_fields(request->body, &err) < 0 ? NULL : session_create(request->instance, request->body, &err), &err);
+    api_conclude(request,
+                 check_fields(request->body, &err) < 0
+                     ? NULL
+                     : session_create(request->instance, request->body, &err),
+                 &err);
 }
 
 static void get(struct api_request *request)
@@ -86,14 +99,19 @@ static void update(struct api_request *request)
     if (check_fields(request->body, &err) < 0)
         api_fail(request, &err);
     else
-        api_conclude(request, session_change(route_session_id(request), apply_update, request->body, &err), &err);
+        api_conclude(request,
+                     session_change(route_session_id(request), apply_update, request->body, &err),
+                     &err);
 }
 
 static void update_metadata(struct api_request *request)
 {
     struct error err = {0};
 
-    api_conclude(request, api_session_change(route_session_id(request), json_str(request->params, "key"), request->body, &err), &err);
+    api_conclude(request,
+                 api_session_change(route_session_id(request), json_str(request->params, "key"),
+                                    request->body, &err),
+                 &err);
 }
 
 /* The first session in the tree below `id` that is at work, or NULL. */
@@ -146,7 +164,10 @@ static void fork_session(struct api_request *request)
     struct error err = {0};
 
     runner_flush(route_session_id(request));
-    api_conclude(request, session_fork(request->instance, route_session_id(request), json_str(request->body, "messageID"), &err), &err);
+    api_conclude(request,
+                 session_fork(request->instance, route_session_id(request),
+                              json_str(request->body, "messageID"), &err),
+                 &err);
 }
 
 static void statuses(struct api_request *request)
@@ -170,7 +191,12 @@ static void clear_todos(struct api_request *request)
     struct error err = {0};
 
     if (session)
-        api_confirm(request, todos_set(session, none, &err), &err);
+        api_confirm(
+            request,
+            todos_set(session, none, &err) < 0
+                ? -1
+                : news_hold(route_session_id(request), "The user cleared your to-do list.", &err),
+            &err);
     json_free(none);
     json_free(session);
 }
@@ -180,9 +206,12 @@ const struct api_route routes_session[] = {
     {"POST", "/session", create, "Create a session"},
     {"GET", "/session/status", statuses, "The status of each busy session"},
     {"GET", "/session/{sessionID}", get, "Get a session", ROUTE_GLOBAL},
-    {"PATCH", "/session/{sessionID}", update, "Set title, metadata, permission or archiving", ROUTE_GLOBAL},
-    {"PATCH", "/session/{sessionID}/metadata/{key}", update_metadata, "Change members under one metadata key", ROUTE_GLOBAL},
-    {"DELETE", "/session/{sessionID}", delete_session, "Delete a session and its children", ROUTE_GLOBAL},
+    {"PATCH", "/session/{sessionID}", update, "Set title, metadata, permission or archiving",
+     ROUTE_GLOBAL},
+    {"PATCH", "/session/{sessionID}/metadata/{key}", update_metadata,
+     "Change members under one metadata key", ROUTE_GLOBAL},
+    {"DELETE", "/session/{sessionID}", delete_session, "Delete a session and its children",
+     ROUTE_GLOBAL},
     {"GET", "/session/{sessionID}/children", children, "List a session's children", ROUTE_GLOBAL},
     {"POST", "/session/{sessionID}/fork", fork_session, "Copy a session, up to a message"},
     {"GET", "/session/{sessionID}/todo", get_todos, "Get the to-do list", ROUTE_GLOBAL},
