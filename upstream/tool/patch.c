@@ -193,7 +193,8 @@ static int locate(struct matcher *matcher, const struct hunk *body, struct match
         rc = error_set(err, "its lines match loosely more than once. Add context.%s",
                        buf_str(&lines));
     } else {
-        matcher_show_nearest(&lines, matcher, body);
+        if (err)
+            matcher_show_nearest(&lines, matcher, body);
         rc = error_set(err, "its lines were not found%s.%s",
                        query.from ? " where they should be; hunks go in the file's order" : "",
                        buf_str(&lines));
@@ -233,6 +234,15 @@ static int apply_hunk(struct splices *splices, struct matcher *matcher,
     return 0;
 }
 
+static size_t trailing_context(const struct hunk *hunk)
+{
+    size_t count = 0;
+
+    VEC_EACH (line, hunk->lines)
+        count = line->op == ' ' ? count + 1 : 0;
+    return count;
+}
+
 int patch_apply(struct splices *splices, const struct patch_file *file, struct slice view,
                 bool quotable, struct error *err)
 {
@@ -240,9 +250,17 @@ int patch_apply(struct splices *splices, const struct patch_file *file, struct s
     size_t line = 0;
     int rc = 0;
 
-    for (size_t i = 0; i < file->hunks.len && rc == 0; i++)
-        if (apply_hunk(splices, &matcher, &file->hunks.at[i], &line, err) < 0)
+    for (size_t i = 0; i < file->hunks.len && rc == 0; i++) {
+        const struct patch_hunk *hunk = &file->hunks.at[i];
+        size_t shared = i ? trailing_context(&hunk[-1].body) : 0;
+
+        /* If it does not fit further on, it may share context with the hunk before. */
+        if (shared && apply_hunk(splices, &matcher, hunk, &line, NULL) == 0)
+            continue;
+        line -= shared;
+        if (apply_hunk(splices, &matcher, hunk, &line, err) < 0)
             rc = error_prefix(err, "hunk %zu", i + 1);
+    }
     matcher_release(&matcher);
     return rc;
 }

@@ -1,4 +1,4 @@
-#include "workspace.h"
+#include "scratch.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -21,7 +21,7 @@ static int save_all(size_t large_at, size_t large)
 
     buf_add_repeat(&filler, 'x', large);
     for (size_t i = 0; i < ARRAY_LEN(saves); i++) {
-        saves[i].path = xasprintf("%s/project/%s", scratch, names[i]);
+        saves[i].path = xasprintf("%s/%s", scratch, names[i]);
         saves[i].after = i == large_at ? buf_slice(&filler) : slice_of("new\n");
     }
     signal(SIGXFSZ, SIG_IGN);
@@ -44,7 +44,7 @@ TEST(modes_and_hard_links_are_kept_and_nothing_is_left_behind)
 {
     make_files();
     assert_int_equal(save_all(3, 5), 0);
-    expect_output("find . | sort | xargs; cat plain twin new/deep/file; find plain -perm 750",
+    expect_text(sh_output("find . | sort | xargs; cat plain twin new/deep/file; find plain -perm 750"),
                   ". ./linked ./new ./new/deep ./new/deep/file ./plain ./twin\nnew\nnew\n"
                   "xxxxxplain\n");
 }
@@ -54,7 +54,7 @@ TEST(running_out_of_room_at_any_file_leaves_all_as_they_were)
     make_files();
     for (size_t at = 1; at <= 3; at++) {
         assert_int_equal(save_all(at, 5000), -1);
-        expect_output(LISTING, ". ./gone ./linked ./plain ./twin\nplain\nlinked\nlinked\ngone\n");
+        expect_text(sh_output(LISTING), ". ./gone ./linked ./plain ./twin\nplain\nlinked\nlinked\ngone\n");
     }
 }
 

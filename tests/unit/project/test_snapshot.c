@@ -1,9 +1,10 @@
-#include "workspace.h"
+#include "scratch.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "base/identity.h"
 #include "project/snapshot.h"
 
 /* Every path with its kind, mode, target and checksum. */
@@ -97,9 +98,9 @@ static void expect_round_trip(const char *script, const char *afterwards)
     assert_string_not_equal(before, after);
     sh(afterwards);
     undo(turn, "");
-    expect_output(STATE, before);
+    expect_text(sh_output(STATE), before);
     restore(turn.before.id, turn.after.id, NULL, "");
-    expect_output(STATE, after);
+    expect_text(sh_output(STATE), after);
     free(before);
     free(after);
 }
@@ -147,7 +148,7 @@ TEST(what_the_user_changed_since_is_named_and_left_alone)
     turn = play("echo 2 | tee a c d/x new; mkdir made; echo 2 >made/f");
     sh("echo 3 | tee b c new made/mine; mv d ../moved; ln -s ../moved d");
     undo(turn, "c (changed since); d/x (changed since); new (changed since)");
-    expect_output("cat a b c new d/x; ls made", "1\n3\n3\n3\n2\nmine\n");
+    expect_text(sh_output("cat a b c new d/x; ls made"), "1\n3\n3\n3\n2\nmine\n");
 }
 
 TEST(only_the_given_files_are_restored)
@@ -157,9 +158,9 @@ TEST(only_the_given_files_are_restored)
 
     sh("mkdir d; echo 1 | tee a d/b; " COMMIT);
     turn = play("echo 2 >a; rm -r d");
-    strv_take(&only, path_join(scratch, "project/d/b"));
+    strv_take(&only, path_join(scratch, "d/b"));
     restore(turn.after.id, turn.before.id, &only, "");
-    expect_output("cat a d/b", "2\n1\n");
+    expect_text(sh_output("cat a d/b"), "2\n1\n");
     strv_release(&only);
 }
 
@@ -173,8 +174,8 @@ TEST(committed_files_are_not_copied_and_the_repository_is_not_written)
     before = sh_output(git_state);
     undo(play("echo changed >src/7"), "");
     assert_in_range(count_blobs(), 4, 20);
-    expect_output(git_state, before);
-    expect_output("cat src/7", "7\n");
+    expect_text(sh_output(git_state), before);
+    expect_text(sh_output("cat src/7"), "7\n");
     free(before);
 }
 
@@ -238,7 +239,7 @@ TEST(a_file_that_was_merely_ignored_is_never_deleted)
 {
     sh("printf 'out/\\n*.log\\n' >.gitignore; mkdir out; echo 1 | tee out/x a.log; " COMMIT);
     undo(play(": >.gitignore"), "");
-    expect_output("cat out/x a.log .gitignore", "1\n1\nout/\n*.log\n");
+    expect_text(sh_output("cat out/x a.log .gitignore"), "1\n1\nout/\n*.log\n");
 }
 
 TEST(files_that_are_tracked_or_become_ignored_are_still_restored)
@@ -256,7 +257,7 @@ TEST(a_file_over_the_cap_is_named_and_never_deleted_or_overwritten)
     take(NULL, "big (over 8 MB); idle (over 8 MB); shrunk (over 8 MB)");
     turn = play("echo x >>big; cp big fresh; echo small >shrunk");
     undo(turn, "big (it was not saved); fresh (it was not saved); shrunk (it was not saved)");
-    expect_output("ls | xargs", "big fresh idle shrunk\n");
+    expect_text(sh_output("ls | xargs"), "big fresh idle shrunk\n");
 }
 
 TEST(files_that_a_tool_names_are_restored_wherever_they_are)
@@ -272,26 +273,26 @@ TEST(files_that_a_tool_names_are_restored_wherever_they_are)
     sh("echo 2 | tee -a .env out/new ../outside big a; rm -rf .git/objects/*");
     turn.after = take(turn.before.id, NULL);
     undo(turn, "");
-    expect_output("cat .env ../outside a; ls out; cmp big ../big", "1\n1\n1\n");
+    expect_text(sh_output("cat .env ../outside a; ls out; cmp big ../big"), "1\n1\n1\n");
 }
 
 TEST(the_home_folder_is_not_copied_but_edits_in_it_are_restored)
 {
     struct turn turn;
 
-    assert_int_equal(chdir(path_home()), 0);
+    setenv("HOME", scratch, 1);
     sh("echo 1 | tee a b");
     turn.before = take(NULL, "files that commands change (this folder holds more than a project)");
     extend(&turn.before, "a");
     sh("echo 2 | tee a b c");
     turn.after = take(turn.before.id, NULL);
     undo(turn, "");
-    expect_output("cat a b c", "1\n2\n2\n");
+    expect_text(sh_output("cat a b c"), "1\n2\n2\n");
 }
 
 TEST(our_own_data_is_left_out_of_a_project_that_holds_it)
 {
-    char *data = path_join(scratch, "project/data");
+    char *data = path_join(scratch, "data");
     struct snapshot first;
 
     setenv("XDG_DATA_HOME", data, 1);
@@ -312,7 +313,7 @@ TEST(diffs_and_changed_files_list_files_only)
     project = open_project();
     assert_int_equal(snapshot_changed(&changed, project, turn.before.id, turn.after.id, NULL), 0);
     assert_int_equal(changed.len, 3);
-    assert_string_equal(path_within(scratch, changed.at[2]), "project/d/c");
+    assert_string_equal(path_within(scratch, changed.at[2]), "d/c");
     diffs = snapshot_diffs(project, turn.before.id, turn.after.id, NULL);
     assert_int_equal(json_count(diffs), 3);
     assert_non_null(
@@ -344,7 +345,7 @@ TEST(a_missing_snapshot_is_an_error_and_deletes_nothing)
 
     sh("rm -r " VAULT "/objects/*");
     expect_missing(turn);
-    expect_output("cat a", "1\n");
+    expect_text(sh_output("cat a"), "1\n");
 }
 
 TEST(a_full_disk_fails_the_snapshot_and_leaves_nothing_behind)
@@ -379,7 +380,7 @@ TEST(old_snapshots_leftovers_and_disused_vaults_are_cleared)
     sh("cd " VAULT "; test ! -e objects/tmp_object_1; test ! -e ../other");
     expect_missing(old);
     undo(recent, "");
-    expect_output("cat kept a", "0\n2\n");
+    expect_text(sh_output("cat kept a"), "0\n2\n");
 }
 
 static void *take_turns(void *arg)
@@ -409,7 +410,7 @@ TEST(several_takers_at_once_agree)
     }
     sh("rm *");
     undo((struct turn){taken[0], take(taken[0].id, "")}, "");
-    expect_output("cat 1 100", "1\n100\n");
+    expect_text(sh_output("cat 1 100"), "1\n100\n");
 }
 
 int main(void)
@@ -438,6 +439,8 @@ int main(void)
         SCRATCH_TEST(old_snapshots_leftovers_and_disused_vaults_are_cleared),
         SCRATCH_TEST(several_takers_at_once_agree),
     };
+    static const struct identity identity = {"agent", "0", "AGENT_"};
 
+    identity_set(&identity);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
