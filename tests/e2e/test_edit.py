@@ -100,10 +100,31 @@ def test_a_symlink_out_of_the_project_is_judged_by_where_it_leads(agent, name):
     assert [(file.name, file.read_text()) for file in outside.iterdir()] == [("there", "")]
 
 
-def test_errors_and_results_do_not_quote_a_file_that_may_not_be_read(agent):
-    agent.configure(permission={"read": {"a": "deny"}})
+def test_errors_and_results_do_not_quote_a_file_that_may_no_longer_be_read(agent):
     agent.write("a", "password = hunter2\n")
-    assert "hunter2" not in last_state(agent, edit("password = x", "y"))["error"]
+    agent.run([READ])
+    agent.configure(permission={"read": {"a": "deny"}})
+    run = agent.run_json([edit("password = x", "y"), edit("password", "key")], "--continue", code=None)
+    assert run.tools[0]["error"].endswith("was not found.") and run.tools[1]["output"] == "Edited a"
+
+
+@pytest.mark.parametrize("steps", [[READ, edit("old", "new")], [write("new\n", "b")]], ids=["edited", "created"])
+def test_what_changes_while_approval_is_awaited_is_left_alone(agent, serve, steps):
+    name = steps[-1]["input"]["filePath"]
+    agent.configure(permission={"edit": "ask"})
+    agent.write("a", "old\n")
+    agent.model.play(steps)
+    server = serve(agent)
+    events = server.events()
+    server.prompt(server.session(), wait=False)
+    events.next("permission.asked")
+    (request,) = server.get("/permission")
+    assert request["patterns"] == [name] and request["metadata"]["diff"].endswith("+new\n")
+    agent.write(name, "old\nmine\n")
+    server.post(f"/permission/{request['id']}/reply", {"reply": "once"})
+    events.next("session.idle")
+    assert "nothing was written" in agent.results()[-1]
+    assert agent.read(name) == "old\nmine\n"
 
 
 def test_bad_input_is_refused_with_the_cause(agent):

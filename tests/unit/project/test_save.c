@@ -44,9 +44,10 @@ TEST(modes_and_hard_links_are_kept_and_nothing_is_left_behind)
 {
     make_files();
     assert_int_equal(save_all(3, 5), 0);
-    expect_text(sh_output("find . | sort | xargs; cat plain twin new/deep/file; find plain -perm 750"),
-                  ". ./linked ./new ./new/deep ./new/deep/file ./plain ./twin\nnew\nnew\n"
-                  "xxxxxplain\n");
+    expect_text(
+        sh_output("find . | sort | xargs; cat plain twin new/deep/file; find plain -perm 750"),
+        ". ./linked ./new ./new/deep ./new/deep/file ./plain ./twin\nnew\nnew\n"
+        "xxxxxplain\n");
 }
 
 TEST(running_out_of_room_at_any_file_leaves_all_as_they_were)
@@ -54,7 +55,8 @@ TEST(running_out_of_room_at_any_file_leaves_all_as_they_were)
     make_files();
     for (size_t at = 1; at <= 3; at++) {
         assert_int_equal(save_all(at, 5000), -1);
-        expect_text(sh_output(LISTING), ". ./gone ./linked ./plain ./twin\nplain\nlinked\nlinked\ngone\n");
+        expect_text(sh_output(LISTING),
+                    ". ./gone ./linked ./plain ./twin\nplain\nlinked\nlinked\ngone\n");
     }
 }
 

@@ -214,7 +214,7 @@ TEST(a_blob_converted_under_settings_that_are_gone_is_never_restored)
 
 TEST(undo_outlives_the_users_objects)
 {
-    sh("echo 1 >a; " COMMIT "; echo 2 >a; " COMMIT);
+    sh("echo 1 >a; " COMMIT "; echo 22 >a; " COMMIT);
     expect_round_trip("git checkout -q HEAD~", "rm -rf .git/objects/*");
 }
 

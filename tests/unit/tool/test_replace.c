@@ -167,6 +167,39 @@ TEST(a_miss_shows_the_nearest_lines_if_they_may_be_shown)
     }
 }
 
+static void add_random(struct buf *out, const char *const *pieces, size_t count, unsigned *seed)
+{
+    for (int left = rand_r(seed) % 12; left > 0; left--)
+        buf_add_str(out, pieces[rand_r(seed) % count]);
+}
+
+TEST(replacing_all_agrees_with_plain_substitution_whatever_the_endings)
+{
+    static const char *const pieces[] = {"a", "b", "\n", "a\n", "\r\n"};
+    unsigned seed = 1;
+
+    for (int round = 0; round < 3000; round++) {
+        struct buf text = {0}, view = {0}, new_text = {0}, expected = {0}, got = {0}, out;
+        const char *old_text = pieces[rand_r(&seed) % 4], *at, *found;
+
+        add_random(&text, pieces, 5, &seed);
+        buf_printf(&text, "%s\n", old_text);
+        add_random(&new_text, pieces, 4, &seed);
+        text_add_lf(&view, buf_slice(&text));
+        for (at = view.data; (found = strstr(at, old_text)); at = found + strlen(old_text))
+            buf_printf(&expected, "%.*s%s", (int)(found - at), at, buf_str(&new_text));
+        buf_add_str(&expected, at);
+        out =
+            edit_bytes(buf_slice(&text), (struct replacement){old_text, buf_str(&new_text), true});
+        text_add_lf(&got, buf_slice(&out));
+        assert_string_equal(buf_str(&got), buf_str(&expected));
+        for (struct buf **each =
+                 (struct buf *[]){&text, &view, &new_text, &expected, &got, &out, 0};
+             *each; each++)
+            buf_release(*each);
+    }
+}
+
 TEST(a_large_edit_of_a_large_file_works)
 {
     struct buf text = {0}, old_text = {0}, new_text = {0}, expected = {0};
@@ -198,6 +231,7 @@ int main(void)
         cmocka_unit_test(other_near_misses_are_forgiven_and_unchanged_lines_stay_as_they_are),
         cmocka_unit_test(an_ambiguous_match_is_refused_with_the_candidates),
         cmocka_unit_test(a_miss_shows_the_nearest_lines_if_they_may_be_shown),
+        cmocka_unit_test(replacing_all_agrees_with_plain_substitution_whatever_the_endings),
         cmocka_unit_test(a_large_edit_of_a_large_file_works),
     };
 
