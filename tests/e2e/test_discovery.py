@@ -76,7 +76,6 @@ def test_a_plain_folder_can_become_a_repository(agent, api):
     assert api.get("/file/status", directory=folder) == [{"path": "a", "added": 1, "removed": 0, "status": "added"}]
 
 
-@pytest.mark.skip(reason="the server sends only JSON")
 def test_changes_are_listed_as_git_sees_them_and_apply_again(agent, api):
     agent.write("a", "".join(f"{number}\n" for number in range(20)))
     agent.commit()
