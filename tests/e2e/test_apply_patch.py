@@ -50,7 +50,8 @@ def test_a_failure_anywhere_changes_nothing(agent, last, cause):
     agent.write("a", "a\n")
     agent.write("b", "the first line\n")
     agent.commit()
-    (state,) = states(agent, patch("*** Update File: a\n-a\n+A\n*** Add File: d/n\n+n\n*** Delete File: README.md", last))
+    sound = "*** Update File: a\n-a\n+A\n*** Add File: d/n\n+n\n*** Delete File: README.md"
+    (state,) = states(agent, patch(sound, last))
     assert cause in state["error"]
     assert agent.git("status", "--porcelain") == "" and not (agent.project / "d").exists()
 

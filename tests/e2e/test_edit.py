@@ -155,3 +155,12 @@ def test_the_definitions_stay_short(make_agent):
             sizes[tool["function"]["name"]] = len(json.dumps(tool["function"], separators=(",", ":")))
     for name, most in {"read": 430, "edit": 540, "write": 290, "apply_patch": 800}.items():
         assert sizes[name] <= most
+
+
+@pytest.mark.overlay
+def test_a_file_whose_read_was_pruned_can_be_edited_but_not_overwritten(agent):
+    agent.configure(opencodez={"pruning": {"pruning_size": 0, "keep_steps": 1}})
+    agent.write("a", "old\n" + "filler\n" * 100)
+    run = agent.run_json([READ, {"shell": "echo 1"}, {"shell": "echo 2"}, write("new\n"), edit("old", "new")])
+    assert "no longer in context" in run.tools[3]["error"]
+    assert agent.read("a").startswith("new\nfiller\n")

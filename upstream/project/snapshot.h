@@ -5,7 +5,11 @@
  * A turn goes: snapshot_take before its first call that can write; snapshot_extend before each call
  * that names the files it changes; snapshot_take with `since` at its end. Undo restores from the
  * second to the first, and redo the other way. Several turns are restored one at a time, since what
- * the user changed between them belongs to none. */
+ * the user changed between them belongs to none.
+ *
+ * A turn may instead start from a snapshot of all zeroes, with snapshot_extend before calls that
+ * name their files and snapshot_widen before any other that can write. If it never widens, nothing
+ * is walked, and what others change meanwhile is not counted as the turn's. */
 #pragma once
 
 #include <stdatomic.h>
@@ -28,6 +32,10 @@ int snapshot_take(struct snapshot *out, const struct project *project, const cha
  * or outside the project. Its id may change. */
 int snapshot_extend(struct snapshot *snapshot, const struct project *project,
                     const struct strv *paths, struct error *err);
+/* Adds all that a snapshot made by snapshot_extend alone does not hold. Does nothing to any other.
+ */
+int snapshot_widen(struct snapshot *snapshot, const struct project *project,
+                   const atomic_bool *cancelled, struct error *err);
 
 /* The rest fail with ERROR_NOT_FOUND if a snapshot is gone. */
 

@@ -11,6 +11,9 @@ enum {
     MAX_NAMED_FILE_BYTES = 32 << 20,
     MAX_BYTES_IN_GIT = 512 << 20, /* of the content that a snapshot does not borrow from git */
     MAX_BYTES_OUTSIDE_GIT = 128 << 20,
+    /* Larger files leave the last of the room to the source files of later turns. */
+    SMALL_FILE_BYTES = 256 << 10,
+    RESERVED_BYTES = 32 << 20,
     MAX_MS = 5000,
     MAX_THREADS = 8,
     FILES_PER_THREAD = 32,
@@ -31,6 +34,19 @@ struct batch {
     struct error *err; /* belongs to the thread that sets `failed` */
 };
 
+static long long room_needed(const struct item *item)
+{
+    return item->size + (item->size > SMALL_FILE_BYTES ? RESERVED_BYTES : 0);
+}
+
+static bool take_room(struct batch *batch, const struct item *item)
+{
+    if (atomic_fetch_sub(&batch->room, item->size) >= room_needed(item))
+        return true;
+    batch->room += item->size;
+    return false;
+}
+
 static void store(struct batch *batch, struct task *task, struct slice content)
 {
     struct item *item = task->item;
@@ -43,7 +59,7 @@ static void store(struct batch *batch, struct task *task, struct slice content)
     if (item->lent && git_odb_hash(&id, content.data, content.len, GIT_OBJECT_BLOB) == 0 &&
         git_oid_equal(&id, &item->id))
         return;
-    if (!item->named && atomic_fetch_sub(&batch->room, content.len) < (long long)content.len)
+    if (!item->named && !take_room(batch, item))
         task->skipped = "over the total size of a snapshot";
     else if (vault_put(batch->scan->vault, &item->id, content, &err) == 0)
         item->owned = true;
@@ -59,7 +75,7 @@ static void do_task(struct batch *batch, struct task *task, struct buf *content)
 
     if (item->size > (item->named ? MAX_NAMED_FILE_BYTES : MAX_FILE_BYTES))
         task->skipped = item->named ? "over 32 MB" : "over 8 MB";
-    else if (!item->named && !item->lent && batch->room < item->size)
+    else if (!item->named && !item->lent && batch->room < room_needed(item))
         task->skipped = "over the total size of a snapshot";
     else if (!item->named && clock_steady_ms() > batch->deadline_ms)
         task->skipped = "no time was left to save it";

@@ -30,8 +30,10 @@ static int merge(struct scan *scan, struct items *items, struct error *err)
     }
     free(items->list.at);
     *items = (struct items){0};
-    items_take(files, &added);
-    items_sort(files);
+    if (added.list.len) {
+        items_take(files, &added);
+        items_sort(files);
+    }
     return rc;
 }
 
@@ -94,16 +96,43 @@ static int follow_up(struct scan *scan, struct snapshot *out, git_oid *id, const
     return rc;
 }
 
+/* A narrow snapshot holds only files that tools named. The mode of its one unseen item tells it
+ * from a snapshot whose walk was given up. */
+static void make_narrow(struct listing *listing)
+{
+    items_add(&listing->unseen, (struct item){.kind = ITEM_UNSEEN, .mode = 1}, "");
+}
+
+static bool is_narrow(struct vault *vault, const char *id)
+{
+    struct listing listing = {0};
+    bool narrow = listing_open(vault, &listing, id, NULL) == 0 && listing.unseen.list.len &&
+                  listing.unseen.list.at[0].mode;
+
+    listing_release(&listing);
+    return narrow;
+}
+
+static int scan_all(struct scan *scan, const struct project *project, struct error *err)
+{
+    if (scan_project(scan, project, err) < 0 || scan_contents(scan, &scan->listing.files, err) < 0)
+        return -1;
+    scan_remember(scan);
+    return 0;
+}
+
 static int take(struct scan *scan, struct snapshot *out, const struct project *project,
                 const char *since, struct error *err)
 {
     git_oid id;
 
-    if (vault_begin(scan->vault, err) < 0 || scan_project(scan, project, err) < 0 ||
-        scan_contents(scan, &scan->listing.files, err) < 0 || save(scan, out, &id, err) < 0)
+    if (vault_begin(scan->vault, err) < 0)
         return -1;
-    scan_remember(scan);
-    if (since && follow_up(scan, out, &id, since, err) < 0)
+    if (since && is_narrow(scan->vault, since))
+        make_narrow(&scan->listing);
+    else if (scan_all(scan, project, err) < 0)
+        return -1;
+    if (save(scan, out, &id, err) < 0 || (since && follow_up(scan, out, &id, since, err) < 0))
         return -1;
     scan_end_notes(scan);
     return vault_commit(scan->vault, &id, err);
@@ -150,6 +179,21 @@ static int look_up(struct vault *vault, struct listing *listing, const char *pat
     return rc;
 }
 
+/* The paths, and the folders that a write to them would make. */
+static void add_keys(struct strv *keys, const struct vault *vault, const struct strv *paths)
+{
+    for (size_t i = 0; i < paths->len; i++) {
+        char *path = xstrdup(paths->at[i]), *slash;
+
+        while (strv_add_once(keys, vault_key(vault, path)) && (slash = strrchr(path + 1, '/'))) {
+            *slash = '\0';
+            if (item_at(path).kind != ITEM_ABSENT)
+                break;
+        }
+        free(path);
+    }
+}
+
 static int find_left_out(struct scan *scan, const struct strv *paths, struct items *left_out,
                          struct error *err)
 {
@@ -157,8 +201,7 @@ static int find_left_out(struct scan *scan, const struct strv *paths, struct ite
     struct item item;
     int rc = 0;
 
-    for (size_t i = 0; i < paths->len; i++)
-        strv_add_once(&keys, vault_key(scan->vault, paths->at[i]));
+    add_keys(&keys, scan->vault, paths);
     for (size_t i = 0; i < keys.len && rc == 0; i++) {
         rc = look_up(scan->vault, &scan->listing, keys.at[i], &item, err);
         if (rc == 0 && (item.kind == ITEM_UNSEEN || item.kind == ITEM_SKIPPED))
@@ -170,19 +213,27 @@ static int find_left_out(struct scan *scan, const struct strv *paths, struct ite
     return rc;
 }
 
-static int extend(struct scan *scan, struct snapshot *snapshot, struct items *left_out,
-                  struct error *err)
+static int load_files(struct vault *vault, struct listing *listing, struct error *err)
 {
-    struct snapshot extended;
+    VEC_EACH (piece, listing->pieces.list)
+        if (vault_load(vault, &listing->files, piece, err) < 0)
+            return -1;
+    return 0;
+}
+
+/* Puts the listing, with `items` over it, in place of a snapshot; on failure that stays as it is.
+ */
+static int amend(struct scan *scan, struct snapshot *snapshot, struct items *items,
+                 struct error *err)
+{
+    struct snapshot amended;
     git_oid id;
 
-    VEC_EACH (piece, scan->listing.pieces.list)
-        if (vault_load(scan->vault, &scan->listing.files, piece, err) < 0)
-            return -1;
-    if (vault_begin(scan->vault, err) < 0 || merge(scan, left_out, err) < 0 ||
-        save(scan, &extended, &id, err) < 0 || vault_commit(scan->vault, &id, err) < 0)
+    if (merge(scan, items, err) < 0 || save(scan, &amended, &id, err) < 0 ||
+        vault_commit(scan->vault, &id, err) < 0)
         return -1;
-    memcpy(snapshot->id, extended.id, sizeof(extended.id));
+    scan_end_notes(scan);
+    memcpy(snapshot->id, amended.id, sizeof(amended.id));
     return 0;
 }
 
@@ -194,13 +245,37 @@ int snapshot_extend(struct snapshot *snapshot, const struct project *project,
     struct items left_out = {0};
     int rc = vault_open(&vault, project, err);
 
-    if (rc == 0)
+    if (!*snapshot->id)
+        make_narrow(&scan.listing);
+    else if (rc == 0)
         rc = listing_open(&vault, &scan.listing, snapshot->id, err);
     if (rc == 0)
         rc = find_left_out(&scan, paths, &left_out, err);
-    if (rc == 0 && left_out.list.len)
-        rc = extend(&scan, snapshot, &left_out, err);
+    if (rc == 0 && (left_out.list.len || !*snapshot->id) &&
+        (load_files(&vault, &scan.listing, err) < 0 || vault_begin(&vault, err) < 0 ||
+         amend(&scan, snapshot, &left_out, err) < 0))
+        rc = -1;
     items_release(&left_out);
+    listing_release(&scan.listing);
+    vault_close(&vault);
+    return rc;
+}
+
+int snapshot_widen(struct snapshot *snapshot, const struct project *project,
+                   const atomic_bool *cancelled, struct error *err)
+{
+    struct vault vault;
+    struct scan scan = {&vault, cancelled, .skipped = &snapshot->skipped};
+    struct listing named = {0};
+    int rc = vault_open(&vault, project, err);
+
+    if (rc == 0 && *snapshot->id)
+        rc = listing_open(&vault, &named, snapshot->id, err);
+    if (rc == 0 && (!*snapshot->id || is_narrow(&vault, snapshot->id)) &&
+        (load_files(&vault, &named, err) < 0 || vault_begin(&vault, err) < 0 ||
+         scan_all(&scan, project, err) < 0 || amend(&scan, snapshot, &named.files, err) < 0))
+        rc = -1;
+    listing_release(&named);
     listing_release(&scan.listing);
     vault_close(&vault);
     return rc;

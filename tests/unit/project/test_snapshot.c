@@ -276,6 +276,56 @@ TEST(files_that_a_tool_names_are_restored_wherever_they_are)
     expect_text(sh_output("cat .env ../outside a; ls out; cmp big ../big"), "1\n1\n1\n");
 }
 
+TEST(past_the_total_cap_data_is_skipped_and_source_is_still_saved)
+{
+    struct project *project = open_project();
+    struct snapshot snapshot;
+
+    sh("for i in $(seq 20); do dd if=/dev/null of=data$i bs=1024 seek=6000; done; echo 1 >a");
+    assert_int_equal(snapshot_take(&snapshot, project, NULL, NULL, NULL), 0);
+    assert_int_equal(snapshot.skipped.len, 4);
+    assert_true(str_ends(snapshot.skipped.at[0], "(over the total size of a snapshot)"));
+    undo(play("echo 2 | tee a b"), "");
+    expect_text(sh_output("cat a; test ! -e b"), "1\n");
+    strv_release(&snapshot.skipped);
+    project_free(project);
+}
+
+TEST(a_turn_of_edits_alone_covers_only_their_files)
+{
+    struct turn turn = {0};
+
+    sh("echo 1 | tee a b; " COMMIT);
+    extend(&turn.before, "a");
+    extend(&turn.before, "new/deep/c");
+    sh("mkdir -p new/deep; echo 2 | tee a b new/deep/c mine");
+    turn.after = take(turn.before.id, "");
+    undo(turn, "");
+    expect_text(sh_output("cat a b; ls | xargs"), "1\n2\na b mine\n");
+    restore(turn.before.id, turn.after.id, NULL, "");
+    expect_text(sh_output("cat a new/deep/c"), "2\n2\n");
+}
+
+TEST(widening_keeps_what_edits_had_saved)
+{
+    struct project *project;
+    struct turn turn = {0};
+
+    sh("echo 1 | tee a b; " COMMIT);
+    project = open_project();
+    extend(&turn.before, "a");
+    extend(&turn.before, "d/c");
+    sh("mkdir d; echo 2 | tee a d/c");
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(snapshot_widen(&turn.before, project, NULL, NULL), 0);
+        sh("echo 3 | tee -a a b e");
+    }
+    turn.after = take(turn.before.id, "");
+    undo(turn, "");
+    expect_text(sh_output("cat a b; ls | xargs"), "1\n1\na b\n");
+    project_free(project);
+}
+
 TEST(the_home_folder_is_not_copied_but_edits_in_it_are_restored)
 {
     struct turn turn;
@@ -437,6 +487,9 @@ int main(void)
         SCRATCH_TEST(a_missing_snapshot_is_an_error_and_deletes_nothing),
         SCRATCH_TEST(a_full_disk_fails_the_snapshot_and_leaves_nothing_behind),
         SCRATCH_TEST(old_snapshots_leftovers_and_disused_vaults_are_cleared),
+        SCRATCH_TEST(past_the_total_cap_data_is_skipped_and_source_is_still_saved),
+        SCRATCH_TEST(a_turn_of_edits_alone_covers_only_their_files),
+        SCRATCH_TEST(widening_keeps_what_edits_had_saved),
         SCRATCH_TEST(several_takers_at_once_agree),
     };
     static const struct identity identity = {"agent", "0", "AGENT_"};
