@@ -112,10 +112,10 @@ struct extension {
     json *(*inherit)(const json *section);
 };
 
-/* Runs the program. `extensions` is NULL-terminated, or NULL. */
-int agent_main(int argc, char **argv, const struct extension *const *extensions);
+/* Runs the program. `list` is NULL-terminated, or NULL. */
+int agent_main(int argc, char **argv, const struct extension *const *list);
 
 /* Installs the list; agent_main does this. */
-void extensions_set(const struct extension *const *extensions);
+void extensions_set(const struct extension *const *list);
 /* The NULL-terminated list in force. */
 NEVER_NULL const struct extension *const *extensions(void);

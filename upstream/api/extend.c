@@ -33,7 +33,8 @@ json *api_session_change(const char *id, const char *key, const json *changes, s
 int api_plan_prompts(const struct api_request *request, const json *session, const json *choice,
                      struct prompt_plan *out, struct error *err)
 {
-    struct agent *agent = agent_find(request->instance, json_str_or(choice, "agent", json_str(session, "agent")), err);
+    struct agent *agent = agent_find(request->instance,
+                                     json_str_or(choice, "agent", json_str(session, "agent")), err);
 
     if (!agent)
         return -1;
@@ -41,7 +42,8 @@ int api_plan_prompts(const struct api_request *request, const json *session, con
     struct model *model = providers_find(api_config(request), name, NULL);
     json *about = context_describe_model(model);
     const json *metadata = json_get(json_get(choice, "metadata") ? choice : session, "metadata");
-    int rc = assemble_plan(out, &(struct turn_context){api_config(request), metadata, about, agent->name}, agent, err);
+    int rc = assemble_plan(
+        out, &(struct turn_context){api_config(request), metadata, about, agent->name}, agent, err);
 
     json_free(about);
     model_free(model);

@@ -10,7 +10,12 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum { SILENCE_MS = 2000, MAX_INPUT_BYTES = 16 << 20, MAX_EMBEDDED_BYTES = 10 << 20, READ_BYTES = 65536 };
+enum {
+    SILENCE_MS = 2000,
+    MAX_INPUT_BYTES = 16 << 20,
+    MAX_EMBEDDED_BYTES = 10 << 20,
+    READ_BYTES = 65536
+};
 
 static int read_stdin(struct buf *out, struct error *err)
 {
@@ -35,7 +40,8 @@ char *message_text(const struct args *args, struct error *err)
 {
     char *words = strv_join(&args->words, " ");
     struct buf piped = {0}, text = {0};
-    int rc = json_get(args->flags, "no-stdin") || isatty(STDIN_FILENO) ? 0 : read_stdin(&piped, err);
+    int rc =
+        json_get(args->flags, "no-stdin") || isatty(STDIN_FILENO) ? 0 : read_stdin(&piped, err);
 
     utf8_repair(&text, slice_of(words));
     if (slice_trim(buf_slice(&piped)).len) {
@@ -78,8 +84,10 @@ json *message_files(const struct args *args, bool embed, struct error *err)
         struct buf url = {0};
 
         rc = rc < 0 ? rc : add_url(&url, path, embed, err);
-        json_append(parts, json_build("{type:'file', mime:s, filename:s, url:s}", folder_exists(path) ? "application/x-directory" : "text/plain",
-                                      path_name(path), url.data));
+        json_append(parts,
+                    json_build("{type:'file', mime:s, filename:s, url:s}",
+                               folder_exists(path) ? "application/x-directory" : "text/plain",
+                               path_name(path), url.data));
         buf_release(&url);
         free(path);
     }

@@ -103,10 +103,16 @@ static void on_text(struct printer *printer, const json *part)
 
 static void describe_call(const json *part, const char *indent)
 {
-    const json *state = json_get(part, "state"), *input = json_get(state, "input"), *metadata = json_get(state, "metadata");
-    const char *subject = json_str_or(input, "command", json_str_or(input, "pattern", json_str(input, "filePath")));
-    const char *failure = json_is(part, "tool", "invalid") ? json_str(input, "error") : json_str(state, "error");
-    char *title = text_one_line(str_blank(json_str(state, "title")) || json_get(input, "pattern") ? subject : json_str(state, "title"), MAX_DETAIL_CHARS);
+    const json *state = json_get(part, "state"), *input = json_get(state, "input"),
+               *metadata = json_get(state, "metadata");
+    const char *subject =
+        json_str_or(input, "command", json_str_or(input, "pattern", json_str(input, "filePath")));
+    const char *failure =
+        json_is(part, "tool", "invalid") ? json_str(input, "error") : json_str(state, "error");
+    char *title = text_one_line(str_blank(json_str(state, "title")) || json_get(input, "pattern")
+                                    ? subject
+                                    : json_str(state, "title"),
+                                MAX_DETAIL_CHARS);
     char *cause = text_one_line(failure, MAX_DETAIL_CHARS);
     struct buf result = {0};
 
@@ -115,8 +121,10 @@ static void describe_call(const json *part, const char *indent)
     else if (json_int(metadata, "exit", 0))
         buf_printf(&result, " (exit %d)", (int)json_int(metadata, "exit", 0));
     else if (json_get(metadata, "filediff"))
-        buf_printf(&result, " (+%d -%d)", (int)json_int(metadata, "filediff.additions", 0), (int)json_int(metadata, "filediff.deletions", 0));
-    console_note("%s%s %s%s%s%s", indent, failure ? "✗" : "→", json_str_or(part, "tool", ""), *title ? " " : "", title, buf_str(&result));
+        buf_printf(&result, " (+%d -%d)", (int)json_int(metadata, "filediff.additions", 0),
+                   (int)json_int(metadata, "filediff.deletions", 0));
+    console_note("%s%s %s%s%s%s", indent, failure ? "✗" : "→", json_str_or(part, "tool", ""),
+                 *title ? " " : "", title, buf_str(&result));
     buf_release(&result);
     free(cause);
     free(title);
@@ -140,8 +148,10 @@ static void on_part(struct printer *printer, const json *part)
         describe_call(part, "");
     } else if (is_finished_call(part)) {
         print_line("tool_use", session_id, "part", part);
-    } else if (printer->as_json && (json_is(part, "type", "step-start") || json_is(part, "type", "step-finish"))) {
-        print_line(json_is(part, "type", "step-start") ? "step_start" : "step_finish", session_id, "part", part);
+    } else if (printer->as_json &&
+               (json_is(part, "type", "step-start") || json_is(part, "type", "step-finish"))) {
+        print_line(json_is(part, "type", "step-start") ? "step_start" : "step_finish", session_id,
+                   "part", part);
     }
 }
 
@@ -161,7 +171,8 @@ static void on_message(struct printer *printer, const json *info)
     } else {
         map_put(&printer->messages, id, printer);
         if (!printer->introduced && !printer->as_json)
-            console_note("> %s · %s", json_str_or(info, "agent", ""), json_str_or(info, "modelID", ""));
+            console_note("> %s · %s", json_str_or(info, "agent", ""),
+                         json_str_or(info, "modelID", ""));
         printer->introduced = true;
     }
 }
@@ -182,7 +193,8 @@ static void on_status(const json *status)
     double seconds = (double)(json_int(status, "next", 0) - clock_now_ms()) / 1000;
 
     if (json_is(status, "type", "retry"))
-        console_warn("%s; retry %d in %.1f s", json_str_or(status, "message", ""), (int)json_int(status, "attempt", 0), MAX_OF(seconds, 0));
+        console_warn("%s; retry %d in %.1f s", json_str_or(status, "message", ""),
+                     (int)json_int(status, "attempt", 0), MAX_OF(seconds, 0));
 }
 
 static void on_notice(struct printer *printer, const json *notice)
@@ -204,7 +216,8 @@ void printer_error(struct printer *printer, const char *session_id, const json *
     end_line(printer);
     if (printer->as_json)
         print_line("error", session_id, "error", error);
-    console_error("%s", json_str_or(error, "data.message", json_str_or(error, "name", "the turn failed")));
+    console_error(
+        "%s", json_str_or(error, "data.message", json_str_or(error, "name", "the turn failed")));
 }
 
 void printer_event(struct printer *printer, const char *type, const json *properties)
@@ -231,7 +244,8 @@ void printer_event(struct printer *printer, const char *type, const json *proper
 
 void printer_child_event(struct printer *printer, const char *type, const json *properties)
 {
-    if (str_is(type, "message.part.updated") && !printer->as_json && is_finished_call(json_get(properties, "part")))
+    if (str_is(type, "message.part.updated") && !printer->as_json &&
+        is_finished_call(json_get(properties, "part")))
         describe_call(json_get(properties, "part"), "  ");
     else if (str_is(type, "session.status"))
         on_status(json_get(properties, "status"));

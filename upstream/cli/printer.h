@@ -2,8 +2,8 @@
  * OpenCode's JSON lines. */
 #pragma once
 
-#include "base/map.h"
 #include "base/json.h"
+#include "base/map.h"
 
 struct printer {
     bool as_json, shows_thinking;

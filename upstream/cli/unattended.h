@@ -1,4 +1,5 @@
-/* One turn with nobody there to answer: it is printed as it happens, and never waits for a person. */
+/* One turn with nobody there to answer: it is printed as it happens, and never waits for a person.
+ */
 #pragma once
 
 #include "api/client.h"

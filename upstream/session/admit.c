@@ -5,10 +5,10 @@
 #include "session/input.h"
 #include "session/news.h"
 #include "session/queue.h"
+#include "session/revert.h"
 #include "session/sessions.h"
 #include "session/step.h"
 #include "session/title.h"
-#include "session/undo.h"
 
 #include "store/store.h"
 
@@ -91,7 +91,7 @@ static int settle(struct turn *turn, struct error *err)
     struct context *context = turn->context;
 
     if (json_get(context->session, "revert") &&
-        (undo_forget_reverted(context->session, err) < 0 || turn_reload(turn, err) < 0))
+        (revert_commit(context->session, err) < 0 || turn_reload(turn, err) < 0))
         return -1;
     return steps_recover(context, err);
 }

@@ -65,10 +65,12 @@ static void add_temporary(struct rules *rules, const char *folder, const struct 
     char *real = path_real(folder), *home = path_real(path_home());
     const char *const homes[] = {project->directory, home};
 
-    add_folder(rules, "external_directory", real, "*", str_is(real, "/") ? ACTION_ASK : ACTION_ALLOW);
+    add_folder(rules, "external_directory", real, "*",
+               str_is(real, "/") ? ACTION_ASK : ACTION_ALLOW);
     for (size_t i = 0; i < ARRAY_LEN(homes); i++) {
         const char *rest = path_within(real, homes[i]);
-        char *top = rest ? xasprintf("%.*s%s*", (int)strcspn(rest, "/"), rest, *rest ? "/" : "") : NULL;
+        char *top =
+            rest ? xasprintf("%.*s%s*", (int)strcspn(rest, "/"), rest, *rest ? "/" : "") : NULL;
 
         if (top)
             add_folder(rules, "external_directory", real, top, ACTION_ASK);

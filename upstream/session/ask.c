@@ -32,8 +32,8 @@ static json *kept_grants(const char *directory)
 
 static json *rule_json(const struct rule *rule, bool kept)
 {
-    return json_build("{permission:s, pattern:s, action:'allow', exact:b, readOnly:b, kept:b}", rule->permission,
-                      rule->pattern, rule->exact, rule->when_read_only, kept);
+    return json_build("{permission:s, pattern:s, action:'allow', exact:b, readOnly:b, kept:b}",
+                      rule->permission, rule->pattern, rule->exact, rule->when_read_only, kept);
 }
 
 json *grants_list(const char *directory)
@@ -56,7 +56,8 @@ int grants_clear(const char *directory, struct error *err)
     return store_put_project_value(directory, kept_name, NULL, err);
 }
 
-enum action ask_judge(const json *session, const struct policy *policy, const struct need *need, char **why)
+enum action ask_judge(const json *session, const struct policy *policy, const struct need *need,
+                      char **why)
 {
     enum action action = policy_judge(policy, NULL, need, why);
     struct rules rules = {0};
@@ -66,7 +67,8 @@ enum action ask_judge(const json *session, const struct policy *policy, const st
     json *list = grants_list(json_str(session, "directory"));
 
     JSON_EACH (grant, list) {
-        rules_add(&rules, json_str_or(grant, "permission", ""), json_str_or(grant, "pattern", ""), ACTION_ALLOW);
+        rules_add(&rules, json_str_or(grant, "permission", ""), json_str_or(grant, "pattern", ""),
+                  ACTION_ALLOW);
         rules.list.at[rules.list.len - 1].exact = json_bool(grant, "exact", true);
         rules.list.at[rules.list.len - 1].when_read_only = json_bool(grant, "readOnly", false);
     }
@@ -116,27 +118,31 @@ static struct ask *open_ask(struct ask fields, const json *session, json *reques
     ask->request = json_build("{id:s, sessionID:s}", id, json_str(session, "id"));
     json_update(ask->request, request);
     *VEC_PUSH(open_asks) = ask;
-    session_publish(session, is_question ? "question.asked" : "permission.asked", json_copy(ask->request));
+    session_publish(session, is_question ? "question.asked" : "permission.asked",
+                    json_copy(ask->request));
     json_free(request);
     free(id);
     return ask;
 }
 
-struct ask *ask_permission(const json *session, const struct policy *policy, const struct need *need,
-                           json *tool, ask_fn done, void *arg)
+struct ask *ask_permission(const json *session, const struct policy *policy,
+                           const struct need *need, json *tool, ask_fn done, void *arg)
 {
     char *why = NULL;
 
     policy_judge(policy, NULL, need, &why);
-    json *request = json_build("{permission:s, patterns:o, always:o, metadata:o, tool:o, reason:s}", need->permission,
-                               json_strings(&need->patterns), json_strings(&need->always),
-                               need->metadata ? json_copy(need->metadata) : json_object(), tool, why);
+    json *request =
+        json_build("{permission:s, patterns:o, always:o, metadata:o, tool:o, reason:s}",
+                   need->permission, json_strings(&need->patterns), json_strings(&need->always),
+                   need->metadata ? json_copy(need->metadata) : json_object(), tool, why);
     free(why);
-    return open_ask((struct ask){ASK_PERMISSION, .policy = policy, .need = need, .done = done, .arg = arg}, session,
-                    request);
+    return open_ask(
+        (struct ask){ASK_PERMISSION, .policy = policy, .need = need, .done = done, .arg = arg},
+        session, request);
 }
 
-struct ask *ask_question(const json *session, const json *questions, json *tool, ask_fn done, void *arg)
+struct ask *ask_question(const json *session, const json *questions, json *tool, ask_fn done,
+                         void *arg)
 {
     return open_ask((struct ask){ASK_QUESTION, .done = done, .arg = arg}, session,
                     json_build("{questions:c, tool:o}", questions, tool));
@@ -155,7 +161,9 @@ static void close_ask(struct ask *ask, const json *reply)
     else
         json_set(properties, "answers", json_copy(answers));
     session_publish(ask->session,
-                    ask->kind == ASK_PERMISSION ? "permission.replied" : answers ? "question.replied" : "question.rejected",
+                    ask->kind == ASK_PERMISSION ? "permission.replied"
+                    : answers                   ? "question.replied"
+                                                : "question.rejected",
                     properties);
     if (reply)
         ask->done(ask->arg, reply);
@@ -186,7 +194,8 @@ static void release_granted(const json *reply)
     for (size_t i = 0; i < open_asks.len; i++) {
         struct ask *ask = open_asks.at[i];
 
-        if (ask->kind == ASK_PERMISSION && ask_judge(ask->session, ask->policy, ask->need, NULL) == ACTION_ALLOW) {
+        if (ask->kind == ASK_PERMISSION &&
+            ask_judge(ask->session, ask->policy, ask->need, NULL) == ACTION_ALLOW) {
             close_ask(ask, reply);
             i = SIZE_MAX;
         }
@@ -200,7 +209,8 @@ static int check_reply(enum ask_kind kind, const json *reply, struct error *err)
 
     if (kind == ASK_PERMISSION)
         return str_among(json_str(reply, "reply"), replies)
-                   ? 0 : error_set_kind(err, ERROR_INVALID, "the reply must be once, always or reject");
+                   ? 0
+                   : error_set_kind(err, ERROR_INVALID, "the reply must be once, always or reject");
     JSON_EACH (answer, json_get(reply, "answers")) {
         valid &= json_kind(answer) == JSON_ARRAY;
         JSON_EACH (label, answer)
@@ -208,7 +218,8 @@ static int check_reply(enum ask_kind kind, const json *reply, struct error *err)
     }
     if (valid || (json_is(reply, "reply", "reject") && !json_get(reply, "answers")))
         return 0;
-    return error_set_kind(err, ERROR_INVALID, "\"answers\" must hold a list of labels for each question");
+    return error_set_kind(err, ERROR_INVALID,
+                          "\"answers\" must hold a list of labels for each question");
 }
 
 int ask_answer(enum ask_kind kind, const char *id, const json *reply, struct error *err)
@@ -221,7 +232,8 @@ int ask_answer(enum ask_kind kind, const char *id, const json *reply, struct err
         return error_set_kind(err, ERROR_NOT_FOUND, "no request %s is waiting for an answer", id);
     bool always = kind == ASK_PERMISSION && json_is(reply, "reply", "always");
 
-    if (check_reply(kind, reply, err) < 0 || (always && grant(ask, json_bool(reply, "keep", false), err) < 0))
+    if (check_reply(kind, reply, err) < 0 ||
+        (always && grant(ask, json_bool(reply, "keep", false), err) < 0))
         return -1;
     close_ask(ask, reply);
     if (always)

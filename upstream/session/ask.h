@@ -21,8 +21,8 @@ void ask_withdraw(struct ask *ask);
 
 /* The open requests of a directory. */
 NEVER_NULL json *asks_list(enum ask_kind kind, const char *directory);
-/* `reply` is {reply: once|always|reject, message?, keep?} or, to a question, {answers}. With `keep`,
- * "always" outlasts the process. */
+/* `reply` is {reply: once|always|reject, message?, keep?} or, to a question, {answers}. With
+ * `keep`, "always" outlasts the process. */
 int ask_answer(enum ask_kind kind, const char *id, const json *reply, struct error *err);
 
 /* The verdict on a need, with what was granted in the session's directory. */

@@ -15,11 +15,12 @@ int64_t estimate_tokens(size_t bytes)
     return (int64_t)((bytes + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN);
 }
 
-int assemble_plan(struct prompt_plan *out, const struct turn_context *about, const struct agent *agent,
-                  struct error *err)
+int assemble_plan(struct prompt_plan *out, const struct turn_context *about,
+                  const struct agent *agent, struct error *err)
 {
     const char *own = json_str(agent->info, "prompt");
-    const char *id = system_id_for(json_str(about->model, "providerID"), json_str(about->model, "apiID"));
+    const char *id =
+        system_id_for(json_str(about->model, "providerID"), json_str(about->model, "apiID"));
 
     if (str_blank(own))
         prompt_plan_set(out, "system", id, "built-in", system_text(id));
@@ -32,9 +33,11 @@ int assemble_plan(struct prompt_plan *out, const struct turn_context *about, con
 }
 
 /* Takes `text`. */
-static void add_segment(struct prompt_plan *plan, const char *kind, const char *id, const char *origin, char *text)
+static void add_segment(struct prompt_plan *plan, const char *kind, const char *id,
+                        const char *origin, char *text)
 {
-    *VEC_PUSH(plan->segments) = (struct prompt_segment){xstrdup(kind), xstrdup(id), xstrdup(origin), text};
+    *VEC_PUSH(plan->segments) =
+        (struct prompt_segment){xstrdup(kind), xstrdup(id), xstrdup(origin), text};
 }
 
 static char *environment_text(const struct context *context, const json *preamble)
@@ -51,8 +54,9 @@ static char *environment_text(const struct context *context, const json *preambl
     else
         buf_printf(&text, "Git root: %s\n", project->root);
     buf_printf(&text, "Platform: %s%s\nDate: %s\nModel: %s/%s\n</env>", system.sysname,
-               str_holds(system.release, "microsoft") ? " (WSL)" : "", json_str_or(preamble, "date", "unknown"),
-               context->model->provider_id, context->model->id);
+               str_holds(system.release, "microsoft") ? " (WSL)" : "",
+               json_str_or(preamble, "date", "unknown"), context->model->provider_id,
+               context->model->id);
     return buf_detach(&text);
 }
 
@@ -61,7 +65,8 @@ static void add_surroundings(struct prompt_plan *plan, const struct context *con
     const json *preamble = context->preamble ? context->preamble : context->present;
     const char *extra = json_str(context->choice, "system");
 
-    add_segment(plan, "environment", "environment", "built-in", environment_text(context, preamble));
+    add_segment(plan, "environment", "environment", "built-in",
+                environment_text(context, preamble));
     JSON_EACH (file, json_get(preamble, "instructions")) {
         const char *path = json_str_or(file, "path", "");
 
@@ -114,9 +119,11 @@ static void fill_request(struct assembly *assembly, const struct context *contex
     }
     assembly->tokens = estimate_tokens(assembly->bytes);
     if (history->counted_tokens)
-        assembly->tokens = MAX_OF(assembly->tokens / 2, history->counted_tokens + assembly->tokens -
-                                                            estimate_tokens(history->counted_bytes));
-    assembly->options = json_build("{temperature:c, topP:c}", json_get(agent, "temperature"), json_get(agent, "topP"));
+        assembly->tokens =
+            MAX_OF(assembly->tokens / 2, history->counted_tokens + assembly->tokens -
+                                             estimate_tokens(history->counted_bytes));
+    assembly->options = json_build("{temperature:c, topP:c}", json_get(agent, "temperature"),
+                                   json_get(agent, "topP"));
     json_merge(assembly->options, json_get(agent, "options"));
     assembly->request = (struct request){
         .model = context->model,
@@ -133,8 +140,8 @@ static void fill_request(struct assembly *assembly, const struct context *contex
 int assemble(struct assembly *out, struct context *context, bool keep, struct error *err)
 {
     json *model = context_describe_model(context->model);
-    struct turn_context about = {context_config(context), json_get(context->session, "metadata"), model,
-                                 context->agent->name};
+    struct turn_context about = {context_config(context), json_get(context->session, "metadata"),
+                                 model, context->agent->name};
     int rc = -1;
 
     *out = (struct assembly){0};

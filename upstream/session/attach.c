@@ -23,14 +23,16 @@ static void add_text(struct attachment *file, const char *name, struct slice bod
 
     buf_printf(&text, "The user attached %s:\n", name);
     utf8_repair(&text, body);
-    input_add_part(file->message, json_build("{type:'text', text:s, synthetic:true}", text.data), note);
+    input_add_part(file->message, json_build("{type:'text', text:s, synthetic:true}", text.data),
+                   note);
     buf_release(&text);
 }
 
 static void conclude(void *arg)
 {
     struct attachment *file = arg;
-    const char *name = json_str_or(file->part, "filename", json_str_or(file->input, "filePath", "a file"));
+    const char *name =
+        json_str_or(file->part, "filename", json_str_or(file->input, "filePath", "a file"));
 
     if (file->err.message) {
         error_fill_prefix(&file->err, "cannot attach %s", name);
@@ -56,9 +58,11 @@ static void read_ended(struct call *call)
     } else if (image) {
         json_update(file->part, image);
     } else {
-        char *body = xasprintf("%s%s%s", call->output, call->remark ? "\n" : "", call->remark ? call->remark : "");
+        char *body = xasprintf("%s%s%s", call->output, call->remark ? "\n" : "",
+                               call->remark ? call->remark : "");
 
-        add_text(file, path_shorten(call->project->directory, json_str(file->input, "filePath")), slice_of(body),
+        add_text(file, path_shorten(call->project->directory, json_str(file->input, "filePath")),
+                 slice_of(body),
                  json_build("{files:o}", call->files ? json_copy(call->files) : json_array()));
         free(body);
     }
@@ -77,7 +81,8 @@ static struct sighting never_seen(struct call *call, const char *path)
 }
 
 /* The user asked for the content itself, so a pointer to an earlier result will not do. */
-static int64_t never_shown(struct call *call, const char *path, uint64_t hash, int64_t first, int64_t last)
+static int64_t never_shown(struct call *call, const char *path, uint64_t hash, int64_t first,
+                           int64_t last)
 {
     (void)call, (void)path, (void)hash, (void)first, (void)last;
     return 0;
@@ -97,7 +102,8 @@ static int64_t query_number(const char *query, const char *name)
 
 static void read_file(struct attachment *file, const char *location)
 {
-    static const struct call_host host = {read_ended, ignore_progress, never_seen, never_shown, instructed};
+    static const struct call_host host = {read_ended, ignore_progress, never_seen, never_shown,
+                                          instructed};
     const char *query = location + strcspn(location, "?");
     int64_t first = query_number(query, "start="), last = query_number(query, "end=");
     char *path = url_decode((struct slice){location, query - location}, false);
@@ -127,9 +133,11 @@ static int take_bytes(struct attachment *file, struct slice bytes)
 
     if (!mime) {
         if (bytes.len && memchr(bytes.data, 0, bytes.len))
-            return error_set(&file->err, "it is neither text nor a PNG, JPEG, GIF, WebP or PDF file");
+            return error_set(&file->err,
+                             "it is neither text nor a PNG, JPEG, GIF, WebP or PDF file");
         json_set_str(file->part, "mime", "text/plain");
-        add_text(file, json_str_or(file->part, "filename", "a file"), slice_skip_bom(bytes), json_build("{files:[]}"));
+        add_text(file, json_str_or(file->part, "filename", "a file"), slice_skip_bom(bytes),
+                 json_build("{files:[]}"));
         return 0;
     }
     if (image_check(bytes, context_config(file->context), &file->err) < 0)
@@ -167,7 +175,8 @@ void attach_file(const struct context *context, json *message, const json *part,
     struct attachment *file = xmalloc(sizeof(*file));
     const char *url = json_str(part, "url");
 
-    *file = (struct attachment){.context = context, .message = message, .part = json_copy(part), .done = done, .arg = arg};
+    *file = (struct attachment){
+        .context = context, .message = message, .part = json_copy(part), .done = done, .arg = arg};
     if (str_starts(url, "file://")) {
         read_file(file, url + strlen("file://"));
         return;

@@ -23,8 +23,10 @@ enum {
 
 static int64_t usable_tokens(const struct model *model, const json *config)
 {
-    int64_t output = model_max_output(model), window = model->input_limit ? model->input_limit : model->context_limit;
-    int64_t reserved = json_int(config, "compaction.reserved", model->input_limit ? MIN_OF(output, RESERVED_TOKENS) : output);
+    int64_t output = model_max_output(model),
+            window = model->input_limit ? model->input_limit : model->context_limit;
+    int64_t reserved = json_int(config, "compaction.reserved",
+                                model->input_limit ? MIN_OF(output, RESERVED_TOKENS) : output);
 
     return window ? MAX_OF(window - reserved, window / 2) : INT64_MAX;
 }
@@ -36,7 +38,8 @@ int64_t compact_usable_tokens(const struct context *context)
 
 bool compact_is_automatic(const struct context *context)
 {
-    return json_bool(context_config(context), "compaction.auto", true) && !env_is_on(env_get("OPENCODE_DISABLE_AUTOCOMPACT"));
+    return json_bool(context_config(context), "compaction.auto", true) &&
+           !env_is_on(env_get("OPENCODE_DISABLE_AUTOCOMPACT"));
 }
 
 /* The bytes before entry `end` that are not a summary already. */
@@ -54,7 +57,8 @@ static size_t fitting_tail(const struct context *context)
 {
     const struct history *history = context->history;
     const json *settings = json_get(context_config(context), "compaction");
-    int64_t budget = json_int(settings, "preserve_recent_tokens", MIN_OF(compact_usable_tokens(context) / 4, MAX_TAIL_TOKENS));
+    int64_t budget = json_int(settings, "preserve_recent_tokens",
+                              MIN_OF(compact_usable_tokens(context) / 4, MAX_TAIL_TOKENS));
     int64_t turns_left = json_int(settings, "tail_turns", TAIL_TURNS);
     size_t start = history->entries.len, first = start && history->entries.at[0]->is_summary;
     bool whole_turn = false;
@@ -84,9 +88,11 @@ static size_t tail_start(const struct turn *turn, enum compaction why)
     while (last && !history->entries.at[--last]->id)
         ;
     /* What the model has yet to see is kept, unless it has proved too large by itself. */
-    if (why == COMPACT_OVERFLOW && turn->compactions && count && history->entries.at[last]->message.from_model)
+    if (why == COMPACT_OVERFLOW && turn->compactions && count &&
+        history->entries.at[last]->message.from_model)
         return count;
-    size_t fitting = why == COMPACT_OVERFLOW && turn->compactions ? count : fitting_tail(turn->context);
+    size_t fitting =
+        why == COMPACT_OVERFLOW && turn->compactions ? count : fitting_tail(turn->context);
     return MIN_OF(fitting, last);
 }
 
@@ -106,7 +112,8 @@ static void add_trimmed(struct buf *out, struct slice text, size_t max_bytes)
         buf_add_slice(out, text);
         return;
     }
-    size_t head = utf8_boundary(text, max_bytes / 3), tail = utf8_boundary(text, text.len - max_bytes * 2 / 3);
+    size_t head = utf8_boundary(text, max_bytes / 3),
+           tail = utf8_boundary(text, text.len - max_bytes * 2 / 3);
 
     buf_add_slice(out, slice_part(text, 0, head));
     buf_printf(out, "\n[%zu bytes left out]\n", tail - head);
@@ -139,7 +146,8 @@ static void add_todos(struct buf *out, const struct context *context)
     struct buf list = {0};
 
     JSON_EACH (todo, todos)
-        buf_printf(&list, "%s\n- [%s] %s", list.len ? "" : "Your to-do list:", json_str_or(todo, "status", ""),
+        buf_printf(&list, "%s\n- [%s] %s",
+                   list.len ? "" : "Your to-do list:", json_str_or(todo, "status", ""),
                    json_str_or(todo, "content", ""));
     if (list.len)
         wording_add_reminder(out, list.data);
@@ -159,7 +167,9 @@ static json *carried_note(const struct context *context, size_t tail, enum compa
         request = history->entries.at[i]->starts_turn ? NULL : request;
     if (!str_blank(request))
         buf_printf(&text, "The user's latest request%s, word for word:\n\n%s\n",
-                   why == COMPACT_ASKED ? " before this summary" : ", which you are in the middle of", request);
+                   why == COMPACT_ASKED ? " before this summary"
+                                        : ", which you are in the middle of",
+                   request);
     add_todos(&text, context);
     buf_add_str(&text, json_str(note, "reminder"));
     json_set(note, "reminder", NULL);
@@ -168,11 +178,13 @@ static json *carried_note(const struct context *context, size_t tail, enum compa
     return note;
 }
 
-static int64_t room_bytes(const struct model *model, const struct context *context, const char *system)
+static int64_t room_bytes(const struct model *model, const struct context *context,
+                          const char *system)
 {
     int64_t tokens = MIN_OF(usable_tokens(model, NULL), INT32_MAX);
 
-    /* The provider has just refused a request, so its window is smaller than that, whatever we think. */
+    /* The provider has just refused a request, so its window is smaller than that, whatever we
+     * think. */
     if (context->history->refused_bytes && str_is(model->id, context->model->id))
         tokens = MIN_OF(tokens, estimate_tokens(context->history->refused_bytes) / 2);
     return MAX_OF(tokens * SAFE_BYTES_PER_TOKEN - (int64_t)strlen(system), 1000);
@@ -182,7 +194,8 @@ static struct model *summary_model(const struct context *context, const char *sy
 {
     const json *config = context_config(context);
     const char *name = json_str(config, "agent.compaction.model");
-    struct model *model = name ? providers_find(config, name, NULL) : providers_find_small(config, context->model);
+    struct model *model =
+        name ? providers_find(config, name, NULL) : providers_find_small(config, context->model);
 
     if (model && (int64_t)bytes <= room_bytes(model, context, system))
         return model;
@@ -217,8 +230,10 @@ void compact_start(struct turn *turn, enum compaction why, void (*done)(struct s
     add_trimmed(&text, buf_slice(&whole), (size_t)room_bytes(model, context, system));
     buf_add_str(&text, "</conversation>\n\nWrite the summary now.");
     VEC_PUSH(message.blocks)->text = buf_detach(&text);
-    input_add_part(marker, json_build("{type:'compaction', auto:b, overflow:b, tail_start_id:s}", why != COMPACT_ASKED,
-                                      why == COMPACT_OVERFLOW, tail < history->entries.len ? history->entries.at[tail]->id : NULL),
+    input_add_part(marker,
+                   json_build("{type:'compaction', auto:b, overflow:b, tail_start_id:s}",
+                              why != COMPACT_ASKED, why == COMPACT_OVERFLOW,
+                              tail < history->entries.len ? history->entries.at[tail]->id : NULL),
                    carried_note(context, tail, why));
     int rc = store_marker(context, marker, &err);
     struct step *step = step_new(turn, model, json_str(marker, "info.id"), done);
@@ -227,8 +242,11 @@ void compact_start(struct turn *turn, enum compaction why, void (*done)(struct s
     json_set_str(step->info, "agent", "compaction");
     json_set_str(step->info, "mode", "compaction");
     json_set_bool(step->info, "summary", true);
-    step_ask(step, &(struct request){.model = model, .session_id = context->id, .system = system,
-                                     .messages = messages, .message_count = 1});
+    step_ask(step, &(struct request){.model = model,
+                                     .session_id = context->id,
+                                     .system = system,
+                                     .messages = messages,
+                                     .message_count = 1});
     message_release(&message);
     model_free(model);
     buf_release(&whole);
@@ -259,16 +277,21 @@ char *compact_explain(const struct context *context, const struct assembly *asse
     const struct prompt_segment *largest = NULL;
     struct buf text = {0};
 
-    buf_printf(&text, "The request does not fit the context window of %s/%s", context->model->provider_id, context->model->id);
+    buf_printf(&text, "The request does not fit the context window of %s/%s",
+               context->model->provider_id, context->model->id);
     if (context->model->context_limit)
         buf_printf(&text, " (%" PRId64 " tokens)", context->model->context_limit);
-    buf_printf(&text, ", and compacting does not help. The system prompt and tools take about %" PRId64 " tokens",
+    buf_printf(&text,
+               ", and compacting does not help. The system prompt and tools take about %" PRId64
+               " tokens",
                estimate_tokens(assembly->fixed_bytes));
     VEC_EACH (segment, assembly->plan.segments)
         largest = largest && strlen(largest->text) >= strlen(segment->text) ? largest : segment;
     if (largest)
-        buf_printf(&text, " (%" PRId64 " of them for %s %s)", estimate_tokens(strlen(largest->text)), largest->kind, largest->id);
-    buf_printf(&text, ", and the latest messages about %" PRId64 ". `%s prompt show` lists every part.",
+        buf_printf(&text, " (%" PRId64 " of them for %s %s)",
+                   estimate_tokens(strlen(largest->text)), largest->kind, largest->id);
+    buf_printf(&text,
+               ", and the latest messages about %" PRId64 ". `%s prompt show` lists every part.",
                estimate_tokens(assembly->bytes - assembly->fixed_bytes), identity()->name);
     return buf_detach(&text);
 }

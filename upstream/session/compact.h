@@ -1,8 +1,8 @@
 /* Compaction: a summary takes the place of all but the latest messages.
  *
- * It is stored as OpenCode does, as a user message with a `compaction` part and an assistant message
- * marked `summary`. Only a summary that came whole counts, so any failure leaves the history as it
- * was. A cut falls between steps, and a step holds its calls' results. */
+ * It is stored as OpenCode does, as a user message with a `compaction` part and an assistant
+ * message marked `summary`. Only a summary that came whole counts, so any failure leaves the
+ * history as it was. A cut falls between steps, and a step holds its calls' results. */
 #pragma once
 
 #include "session/turn.h"

@@ -29,7 +29,8 @@ static void rename_reference(json *object, const char *key, const struct map *ne
         json_set_str(object, key, id);
 }
 
-static int copy_part(const json *info, json *old, const json *note, const struct map *new_ids, struct error *err)
+static int copy_part(const json *info, json *old, const json *note, const struct map *new_ids,
+                     struct error *err)
 {
     json_set(old, "id", NULL);
     rename_reference(old, "tail_start_id", new_ids);
@@ -88,7 +89,8 @@ static char *fork_title(const char *title)
     return xasprintf("%s (fork #1)", title);
 }
 
-static json *make_copy(const struct instance *instance, json *original, const json *messages, struct error *err)
+static json *make_copy(const struct instance *instance, json *original, const json *messages,
+                       struct error *err)
 {
     char *title = fork_title(json_str_or(original, "title", ""));
 
@@ -99,7 +101,8 @@ static json *make_copy(const struct instance *instance, json *original, const js
         return NULL;
     json *copy = session_create(instance, original, err);
     const char *id = json_str(copy, "id");
-    bool failed = !copy || copy_messages(id, messages, err) < 0 || copy_values(json_str(original, "id"), id, err) < 0;
+    bool failed = !copy || copy_messages(id, messages, err) < 0 ||
+                  copy_values(json_str(original, "id"), id, err) < 0;
 
     if (store_end(failed ? -1 : 0, err) == 0)
         return copy;
@@ -107,11 +110,13 @@ static json *make_copy(const struct instance *instance, json *original, const js
     return NULL;
 }
 
-json *session_fork(const struct instance *instance, const char *id, const char *message_id, struct error *err)
+json *session_fork(const struct instance *instance, const char *id, const char *message_id,
+                   struct error *err)
 {
     json *original = store_get_session(id, err), *copy = NULL;
     /* What was undone is not part of the conversation any more. */
-    struct fork fork = {message_id ? message_id : json_str(original, "revert.messageID"), false, json_array()};
+    struct fork fork = {message_id ? message_id : json_str(original, "revert.messageID"), false,
+                        json_array()};
 
     if (original && store_each_message(id, NULL, collect, &fork, err) == 0) {
         if (message_id && !fork.reached)

@@ -16,7 +16,8 @@ struct builder {
     void *arg;
 };
 
-static int check_member(const json *object, const char *name, enum json_kind kind, bool required, struct error *err)
+static int check_member(const json *object, const char *name, enum json_kind kind, bool required,
+                        struct error *err)
 {
     const json *value = json_at(object, name);
 
@@ -36,8 +37,11 @@ static int check_part(const json *part, struct error *err)
 {
     static const struct {
         const char *type, *members[4];
-    } shapes[] = {{"text", {"text"}}, {"file", {"url", "mime"}}, {"agent", {"name"}},
-                  {"subtask", {"prompt", "description", "agent"}}, {"compaction"}};
+    } shapes[] = {{"text", {"text"}},
+                  {"file", {"url", "mime"}},
+                  {"agent", {"name"}},
+                  {"subtask", {"prompt", "description", "agent"}},
+                  {"compaction"}};
 
     for (size_t i = 0; i < ARRAY_LEN(shapes); i++) {
         if (!json_is(part, "type", shapes[i].type))
@@ -64,7 +68,8 @@ int input_check(const json *prompt, struct error *err)
     free(model);
     if (bad_model)
         return error_set_kind(err, ERROR_INVALID, "\"model\" must have a providerID and a modelID");
-    if (check_member(prompt, "parts", JSON_ARRAY, true, err) < 0 || check_id(prompt, "messageID", "msg", err) < 0)
+    if (check_member(prompt, "parts", JSON_ARRAY, true, err) < 0 ||
+        check_id(prompt, "messageID", "msg", err) < 0)
         return -1;
     for (size_t i = 0; i < ARRAY_LEN(members); i++)
         if (check_member(prompt, members[i].name, members[i].kind, false, err) < 0)
@@ -81,12 +86,13 @@ json *input_new_message(const struct context *context, const char *id)
 {
     const json *choice = context->choice;
     char *fresh = id_ascending("msg");
-    json *message = json_build(
-        "{info:{id:s, sessionID:s, role:'user', time:{created:I}, agent:s, model:{providerID:s, modelID:s, variant:s},"
-        "system:c, tools:c, format:c}, parts:[], notes:{}}",
-        id ? id : fresh, context->id, clock_now_ms(), context->agent->name, context->model->provider_id,
-        context->model->id, context->variant, json_get(choice, "system"), json_get(choice, "tools"),
-        json_get(choice, "format"));
+    json *message = json_build("{info:{id:s, sessionID:s, role:'user', time:{created:I}, agent:s, "
+                               "model:{providerID:s, modelID:s, variant:s},"
+                               "system:c, tools:c, format:c}, parts:[], notes:{}}",
+                               id ? id : fresh, context->id, clock_now_ms(), context->agent->name,
+                               context->model->provider_id, context->model->id, context->variant,
+                               json_get(choice, "system"), json_get(choice, "tools"),
+                               json_get(choice, "format"));
 
     free(fresh);
     return message;
@@ -112,7 +118,8 @@ static void add_news(const struct builder *builder)
 
 static void add_agent_mention(json *message, const json *part)
 {
-    char *text = xasprintf("Hand this to the %s subagent with the task tool.", json_str(part, "name"));
+    char *text =
+        xasprintf("Hand this to the %s subagent with the task tool.", json_str(part, "name"));
 
     input_add_part(message, json_build("{type:'text', text:s, synthetic:true}", text), NULL);
     free(text);
@@ -146,8 +153,9 @@ void input_build(const struct context *context, const json *prompt, input_fn don
 {
     struct builder *builder = xmalloc(sizeof(*builder));
 
-    *builder = (struct builder){context, json_first(json_get(prompt, "parts")),
-                                input_new_message(context, json_str(prompt, "messageID")), done, arg};
+    *builder =
+        (struct builder){context, json_first(json_get(prompt, "parts")),
+                         input_new_message(context, json_str(prompt, "messageID")), done, arg};
     add_parts(builder, 0, NULL);
 }
 
@@ -166,5 +174,6 @@ int input_store(const struct context *context, const json *message, struct error
 
 void input_remember(const struct context *context, const json *message)
 {
-    history_add(context->history, json_get(message, "info"), json_get(message, "parts"), json_get(message, "notes"));
+    history_add(context->history, json_get(message, "info"), json_get(message, "parts"),
+                json_get(message, "notes"));
 }

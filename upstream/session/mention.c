@@ -19,7 +19,7 @@ static char *cut_range(char *name)
 
     if (end && *end == '-' && isdigit((unsigned char)end[1]))
         last = strtol(end + 1, &end, 10);
-    if (!end || *end)
+    if (!mark || !end || *end)
         return NULL;
     *mark = '\0';
     return xasprintf("?start=%ld&end=%ld", first, last);

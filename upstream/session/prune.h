@@ -15,8 +15,8 @@ int prune_history(struct context *context, const struct turn_context *about, boo
                   struct pruning *out, struct error *err);
 
 /* Where a signature covers all before its block, drops the reasoning that any change has voided:
- * pruning, a summary, a revert, another System or other tools. *prefix comes in as the digest of the
- * system prompt and tools, and goes out as that of the whole request. */
+ * pruning, a summary, a revert, another System or other tools. *prefix comes in as the digest of
+ * the system prompt and tools, and goes out as that of the whole request. */
 int prune_void_reasoning(struct context *context, uint64_t *prefix, bool keep, struct error *err);
 
 /* For a provider that refused them: these drop all images, or all reasoning, for good. They return

@@ -10,8 +10,8 @@ json *queue_list(const char *session_id, struct error *err)
     return session_value(session_id, "queue", json_array(), err);
 }
 
-static int rewrite(const json *session, const json *old, const char *id, const json *prompt, bool must_exist,
-                   struct error *err)
+static int rewrite(const json *session, const json *old, const char *id, const json *prompt,
+                   bool must_exist, struct error *err)
 {
     json *queue = json_array();
     bool found = false;
@@ -28,14 +28,16 @@ static int rewrite(const json *session, const json *old, const char *id, const j
     else if (json_count(queue) > MAX_QUEUED)
         rc = error_set_kind(err, ERROR_BUSY, "%d prompts are waiting already", MAX_QUEUED);
     else
-        rc = store_put_value(json_str(session, "id"), "queue", json_first(queue) ? queue : NULL, err);
+        rc = store_put_value(json_str(session, "id"), "queue", json_first(queue) ? queue : NULL,
+                             err);
     if (rc == 0)
         session_publish(session, "session.queue", json_build("{queue:r}", queue));
     json_free(queue);
     return rc;
 }
 
-static int change(const json *session, const char *id, const json *prompt, bool must_exist, struct error *err)
+static int change(const json *session, const char *id, const json *prompt, bool must_exist,
+                  struct error *err)
 {
     if (store_begin(err) < 0)
         return -1;

@@ -8,7 +8,12 @@
 #include "session/tools.h"
 #include "store/store.h"
 
-enum { MAX_SAVED_BYTES = 128 << 20, DEFAULT_MAX_LINES = 2000, DEFAULT_MAX_BYTES = 51200, MATCH_CONTEXT_BYTES = 200 };
+enum {
+    MAX_SAVED_BYTES = 128 << 20,
+    DEFAULT_MAX_LINES = 2000,
+    DEFAULT_MAX_BYTES = 51200,
+    MATCH_CONTEXT_BYTES = 200
+};
 
 struct recall {
     json *part, *note;
@@ -22,8 +27,8 @@ static void add_match(struct buf *out, struct slice line, int64_t number, const 
     size_t from = utf8_boundary(line, at > MATCH_CONTEXT_BYTES ? at - MATCH_CONTEXT_BYTES : 0);
     size_t to = utf8_boundary(line, at + 2 * (size_t)MATCH_CONTEXT_BYTES);
 
-    buf_printf(out, "%" PRId64 ": %s%.*s%s\n", number, from ? "…" : "", SLICE_ARGS(slice_part(line, from, to)),
-               to < line.len ? "…" : "");
+    buf_printf(out, "%" PRId64 ": %s%.*s%s\n", number, from ? "…" : "",
+               SLICE_ARGS(slice_part(line, from, to)), to < line.len ? "…" : "");
 }
 
 /* A line over the size limit counts as several, so that all can be reached. */
@@ -33,13 +38,15 @@ static char *select_lines(const struct call *call, const struct buf *text)
     int64_t first = MAX_OF(json_int(call->input, "offset", 1), 1), number = 0;
     int64_t most = json_int(call->config->values, "tool_output.max_lines", DEFAULT_MAX_LINES);
     int64_t left = MIN_OF(MAX_OF(json_int(call->input, "limit", most), 1), most);
-    size_t max_bytes = MAX_OF(json_int(call->config->values, "tool_output.max_bytes", DEFAULT_MAX_BYTES), 16);
+    size_t max_bytes =
+        MAX_OF(json_int(call->config->values, "tool_output.max_bytes", DEFAULT_MAX_BYTES), 16);
     struct slice rest = buf_slice(text);
     struct buf out = {0};
 
     while (rest.len) {
         const char *end = memchr(rest.data, '\n', MIN_OF(rest.len, max_bytes));
-        struct slice line = {rest.data, end ? (size_t)(end + 1 - rest.data) : utf8_boundary(rest, max_bytes)};
+        struct slice line = {rest.data,
+                             end ? (size_t)(end + 1 - rest.data) : utf8_boundary(rest, max_bytes)};
 
         rest = slice_part(rest, line.len, rest.len);
         if (++number < first)
@@ -53,7 +60,8 @@ static char *select_lines(const struct call *call, const struct buf *text)
             left--;
             continue;
         }
-        char *copy = slice_dup(slice_part(line, 0, line.len - (end != NULL))), *match = strcasestr(copy, search);
+        char *copy = slice_dup(slice_part(line, 0, line.len - (end != NULL))),
+             *match = strcasestr(copy, search);
 
         if (match)
             add_match(&out, slice_of(copy), number, match);
@@ -61,7 +69,8 @@ static char *select_lines(const struct call *call, const struct buf *text)
         free(copy);
     }
     if (!out.len)
-        buf_printf(&out, "%s; the result has %" PRId64 " lines.", str_blank(search) ? "Nothing there" : "No line holds that", number);
+        buf_printf(&out, "%s; the result has %" PRId64 " lines.",
+                   str_blank(search) ? "Nothing there" : "No line holds that", number);
     return buf_detach(&out);
 }
 
@@ -71,7 +80,8 @@ static bool read_saved(struct buf *out, const char *path)
     char *folder = root_path(ROOT_DATA, "tool-output"), *real_folder = path_real(folder);
     char *real = path ? path_real(path) : NULL;
     struct buf bytes = {0};
-    bool found = real && path_within(real_folder, real) && file_read(&bytes, real, MAX_SAVED_BYTES, NULL) == 0;
+    bool found = real && path_within(real_folder, real) &&
+                 file_read(&bytes, real, MAX_SAVED_BYTES, NULL) == 0;
 
     if (found)
         utf8_repair(out, buf_slice(&bytes));
@@ -86,7 +96,8 @@ static char *work(struct call *call, struct error *err)
 {
     const struct recall *recall = call->state;
     const json *state = json_get(recall->part, "state");
-    const char *remark = json_first(json_at(state, "metadata.loaded")) ? NULL : json_str(recall->note, "remark");
+    const char *remark =
+        json_first(json_at(state, "metadata.loaded")) ? NULL : json_str(recall->note, "remark");
     struct buf text = {0};
 
     (void)err;
@@ -98,7 +109,9 @@ static char *work(struct call *call, struct error *err)
     if (call->sees_images)
         JSON_EACH (file, json_get(state, "attachments")) {
             call->attachments = call->attachments ? call->attachments : json_array();
-            json_append(call->attachments, json_build("{type:'file', mime:s, url:s}", json_str(file, "mime"), json_str(file, "url")));
+            json_append(call->attachments,
+                        json_build("{type:'file', mime:s, url:s}", json_str(file, "mime"),
+                                   json_str(file, "url")));
         }
     buf_release(&text);
     return output;
@@ -126,7 +139,8 @@ static int prepare(struct call *call, struct error *err)
 static void run(struct call *call)
 {
     const struct recall *recall = call->state;
-    const struct item *item = history_find_handle(call_step(call)->turn->context->history, recall->handle);
+    const struct item *item =
+        history_find_handle(call_step(call)->turn->context->history, recall->handle);
 
     if (!item || item->pruned)
         call_mark_again(call);

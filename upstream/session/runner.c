@@ -66,7 +66,8 @@ static void answer_waiter(struct runner *runner, size_t index, const struct prom
     waiter.done(waiter.arg, result);
 }
 
-static void refuse_waiter(struct runner *runner, size_t index, enum error_kind kind, const char *message)
+static void refuse_waiter(struct runner *runner, size_t index, enum error_kind kind,
+                          const char *message)
 {
     struct error err = {xstrdup(message), kind};
 
@@ -83,7 +84,9 @@ static void go_idle(struct runner *runner)
         session_publish(runner->session, "session.idle", NULL);
     }
     while (runner->waiters.len)
-        refuse_waiter(runner, 0, ERROR_BUSY, "the session was stopped; the prompt stays queued and goes with the next one");
+        refuse_waiter(
+            runner, 0, ERROR_BUSY,
+            "the session was stopped; the prompt stays queued and goes with the next one");
     VEC_EACH (idler, runner->idlers)
         idler->idle(idler->arg);
     free(runner->idlers.at);
@@ -135,7 +138,8 @@ static void report_refusal(struct runner *runner, const struct turn *turn)
     bool told = false;
 
     /* One that cannot be taken off the queue would be tried for ever. */
-    if (queue_id && queue_remove(runner->session, queue_id, &err) < 0 && err.kind != ERROR_NOT_FOUND)
+    if (queue_id && queue_remove(runner->session, queue_id, &err) < 0 &&
+        err.kind != ERROR_NOT_FOUND)
         runner->aborted = true;
     error_release(&err);
     for (size_t i = runner->waiters.len; i--;) {
@@ -145,7 +149,8 @@ static void report_refusal(struct runner *runner, const struct turn *turn)
         told = true;
     }
     if (!told)
-        session_publish(runner->session, "session.error", json_build("{error:o}", turn_error("UnknownError", turn->refusal.message)));
+        session_publish(runner->session, "session.error",
+                        json_build("{error:o}", turn_error("UnknownError", turn->refusal.message)));
 }
 
 static void start_turn(struct runner *runner, json *prompt, struct turn *parent);
@@ -204,7 +209,8 @@ static int adopt_leftovers(struct runner *runner, struct error *err)
 
     JSON_EACH (prompt, queue) {
         json_set_bool(prompt, "noReply", true);
-        if (rc == 0 && (json_get(prompt, "shell") || json_is(json_first(json_get(prompt, "parts")), "type", "compaction"))) {
+        if (rc == 0 && (json_get(prompt, "shell") ||
+                        json_is(json_first(json_get(prompt, "parts")), "type", "compaction"))) {
             rc = queue_remove(runner->session, json_str(prompt, "id"), err);
         } else if (rc == 0) {
             rc = queue_put(runner->session, prompt, true, err);
@@ -232,7 +238,8 @@ static int enqueue(struct runner *runner, json *prompt, struct waiter waiter, st
     return rc;
 }
 
-static int submit(const json *session, json **prompt, struct turn *parent, struct waiter waiter, struct error *err)
+static int submit(const json *session, json **prompt, struct turn *parent, struct waiter waiter,
+                  struct error *err)
 {
     struct runner *runner = map_get(&runners, json_str(session, "id"));
 
@@ -261,13 +268,15 @@ static int submit(const json *session, json **prompt, struct turn *parent, struc
     return rc;
 }
 
-void runner_prompt(const json *session, json *prompt, struct turn *parent, enum prompt_wait wait, prompt_fn done, void *arg)
+void runner_prompt(const json *session, json *prompt, struct turn *parent, enum prompt_wait wait,
+                   prompt_fn done, void *arg)
 {
     struct error err = {0};
 
     json_set(prompt, "id", NULL);
     if (input_check(prompt, &err) < 0 ||
-        submit(session, &prompt, parent, (struct waiter){.wait = wait, .done = done, .arg = arg}, &err) < 0)
+        submit(session, &prompt, parent, (struct waiter){.wait = wait, .done = done, .arg = arg},
+               &err) < 0)
         done(arg, &(struct prompt_result){&err});
     error_release(&err);
     json_free(prompt);
@@ -321,7 +330,8 @@ void runners_stop(void)
 int runner_hold(const json *session, struct error *err)
 {
     if (runner_is_busy(json_str(session, "id")))
-        return error_set_kind(err, ERROR_BUSY, "session %s is busy; stop it first", json_str(session, "id"));
+        return error_set_kind(err, ERROR_BUSY, "session %s is busy; stop it first",
+                              json_str(session, "id"));
     return runner_new(session, err) ? 0 : -1;
 }
 

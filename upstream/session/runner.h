@@ -1,8 +1,8 @@
 /* Who is at work in a session: one turn at a time, with the prompts that wait for it.
  *
- * A prompt to a busy session is queued, and taken up between two steps or, with `afterTurn`, when the
- * turn has ended. What is still queued after an abort or a crash is not run by itself: it joins the
- * conversation ahead of the next prompt. */
+ * A prompt to a busy session is queued, and taken up between two steps or, with `afterTurn`, when
+ * the turn has ended. What is still queued after an abort or a crash is not run by itself: it joins
+ * the conversation ahead of the next prompt. */
 #pragma once
 
 #include "base/loop.h"
@@ -25,7 +25,8 @@ typedef void (*prompt_fn)(void *arg, const struct prompt_result *result);
 void runner_prompt(const json *session, json *prompt, struct turn *parent, enum prompt_wait wait,
                    prompt_fn done, void *arg);
 int runner_withdraw(const json *session, const char *queue_id, struct error *err);
-/* Stops the session's turn. `idle` is optional, and comes once it has ended; at once if none runs. */
+/* Stops the session's turn. `idle` is optional, and comes once it has ended; at once if none runs.
+ */
 void runner_abort(const char *session_id, loop_fn idle, void *arg);
 /* Stops every turn, running the loop until they have ended. */
 void runners_stop(void);

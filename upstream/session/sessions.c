@@ -237,7 +237,8 @@ json *session_value(const char *id, const char *name, json *otherwise, struct er
 int session_note(const char *session_id, const char *part_id, json *fields, struct error *err)
 {
     struct error why_not = {0};
-    json *note = found_or(store_get_note(session_id, part_id, &why_not), &why_not, json_object(), err);
+    json *note =
+        found_or(store_get_note(session_id, part_id, &why_not), &why_not, json_object(), err);
     int rc = -1;
 
     if (note) {

@@ -23,11 +23,11 @@ struct step {
     struct calls *calls;
     uint64_t prefix;        /* as in the request's assembly */
     struct pruning pruning; /* likewise */
-    bool waiting; /* to try again */
+    bool waiting;           /* to try again */
     void (*done)(struct step *step);
 
     /* The outcome. */
-    json *error;                /* in OpenCode's shape */
+    json *error;               /* in OpenCode's shape */
     enum failure_kind failure; /* FAILURE_API unless the provider said more */
     enum finish finish;
     struct usage usage;
@@ -39,8 +39,8 @@ struct step {
 
 /* Each of the two ways to start a step stores its message, and calls `done` from the loop when the
  * reply and its calls are over. The caller then closes or discards it. */
-NEVER_NULL struct step *step_new(struct turn *turn, const struct model *model, const char *parent_id,
-                                 void (*done)(struct step *step));
+NEVER_NULL struct step *step_new(struct turn *turn, const struct model *model,
+                                 const char *parent_id, void (*done)(struct step *step));
 void step_ask(struct step *step, const struct request *request);
 /* Takes `input`. */
 void step_call(struct step *step, const char *tool, json *input);
@@ -48,8 +48,8 @@ void step_abort(struct step *step);
 /* Stores the text that has streamed in so far. */
 void step_flush(struct step *step);
 
-/* Finishes the message, adds it to the history and makes it the turn's answer. `reminder`, if given,
- * follows it for the model. Frees the step, and returns -1 if it ended in an error. */
+/* Finishes the message, adds it to the history and makes it the turn's answer. `reminder`, if
+ * given, follows it for the model. Frees the step, and returns -1 if it ended in an error. */
 int step_close(struct step *step, const char *reminder);
 void step_discard(struct step *step);
 

@@ -10,8 +10,9 @@ static bool has_type(const json *value, const char *type)
     static const struct {
         const char *name;
         enum json_kind kind;
-    } types[] = {{"null", JSON_NULL},     {"boolean", JSON_BOOL}, {"number", JSON_NUMBER}, {"integer", JSON_NUMBER},
-                 {"string", JSON_STRING}, {"array", JSON_ARRAY},  {"object", JSON_OBJECT}};
+    } types[] = {{"null", JSON_NULL},      {"boolean", JSON_BOOL},  {"number", JSON_NUMBER},
+                 {"integer", JSON_NUMBER}, {"string", JSON_STRING}, {"array", JSON_ARRAY},
+                 {"object", JSON_OBJECT}};
     double number = json_num(value, NULL, 0);
 
     for (size_t i = 0; i < ARRAY_LEN(types); i++)
@@ -28,7 +29,8 @@ static bool has_member(const json *object, const char *name)
     return false;
 }
 
-/* Checks type, enum, required, properties and items. The provider sees to the rest, or nobody does. */
+/* Checks type, enum, required, properties and items. The provider sees to the rest, or nobody does.
+ */
 static int check(const json *value, const json *schema, struct error *err)
 {
     bool listed = !json_get(schema, "enum");
@@ -45,7 +47,9 @@ static int check(const json *value, const json *schema, struct error *err)
     JSON_EACH (member, schema ? value : NULL) {
         const char *key = json_key(member);
 
-        if (check(member, key ? json_get(json_get(schema, "properties"), key) : json_get(schema, "items"), err) < 0)
+        if (check(member,
+                  key ? json_get(json_get(schema, "properties"), key) : json_get(schema, "items"),
+                  err) < 0)
             return error_prefix(err, "%s", key ? key : "an item");
     }
     return 0;

@@ -81,11 +81,14 @@ static void ask(void *arg)
     struct message message = {0}, *messages[] = {&message};
 
     VEC_PUSH(message.blocks)->text = xstrdup(title->asked);
-    title->stream = stream_start(&(struct request){.model = title->model,
-                                                   .variant = json_key(json_first(title->model->variants)),
-                                                   .session_id = title->session_id, .system = title->system,
-                                                   .messages = messages, .message_count = 1},
-                                 false, &events, title);
+    title->stream =
+        stream_start(&(struct request){.model = title->model,
+                                       .variant = json_key(json_first(title->model->variants)),
+                                       .session_id = title->session_id,
+                                       .system = title->system,
+                                       .messages = messages,
+                                       .message_count = 1},
+                     false, &events, title);
     message_release(&message);
 }
 
@@ -107,15 +110,17 @@ char *title_begin(const struct context *context, const json *parts)
         if (str_blank(text) && !json_bool(part, "synthetic", false))
             text = json_str_or(part, "text", json_str(part, "prompt"));
     char *interim = first_line(text, " ");
-    struct model *model = interim ? title_model(context, json_at(context_config(context), "agent.title")) : NULL;
+    struct model *model =
+        interim ? title_model(context, json_at(context_config(context), "agent.title")) : NULL;
 
     if (!model)
         return interim;
     struct title *title = xcalloc(1, sizeof(*title));
     char *opening = text_one_line(text, MAX_ASKED_CHARS);
 
-    *title = (struct title){xstrdup(context->id), xstrdup(interim), xstrdup(agent_prompt(context->instance, "title")),
-                            xasprintf("Name the conversation that starts with this message:\n\n%s", opening), model};
+    *title = (struct title){
+        xstrdup(context->id), xstrdup(interim), xstrdup(agent_prompt(context->instance, "title")),
+        xasprintf("Name the conversation that starts with this message:\n\n%s", opening), model};
     *VEC_PUSH(titles) = title;
     free(opening);
     return interim;

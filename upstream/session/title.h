@@ -6,6 +6,7 @@
 
 /* Returns the title to use meanwhile, or NULL if the session has one or the parts give none. */
 char *title_begin(const struct context *context, const json *parts);
-/* Lets the request leave. A server that answers one request at a time has started on the real one. */
+/* Lets the request leave. A server that answers one request at a time has started on the real one.
+ */
 void title_allow(const char *session_id);
 void titles_cancel(void);

@@ -3,8 +3,18 @@
 #include "base/text.h"
 
 static const struct tool *const all[] = {
-    &tool_bash, &tool_read, &tool_edit, &tool_write, &tool_apply_patch, &tool_grep, &tool_glob,
-    &tool_todowrite, &tool_task, &tool_question, &tool_read_tool_result, &tool_structured_output,
+    &tool_bash,
+    &tool_read,
+    &tool_edit,
+    &tool_write,
+    &tool_apply_patch,
+    &tool_grep,
+    &tool_glob,
+    &tool_todowrite,
+    &tool_task,
+    &tool_question,
+    &tool_read_tool_result,
+    &tool_structured_output,
 };
 
 const struct tool *tools_find(const char *name)

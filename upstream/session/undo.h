@@ -1,4 +1,8 @@
-/* What a turn changes in the project's files, and taking that back. */
+/* Recording what a turn changes in the project's files, so that revert.h can take it back.
+ *
+ * A subagent's changes belong to the turn that the user started. The note on the first part of that
+ * turn's user message gets `undo`: {before, after, skipped[]} with snapshot ids, or {failed}. A
+ * turn that wrote nothing has none, and one cut off by a crash has no `after`. */
 #pragma once
 
 #include "base/loop.h"
@@ -8,5 +12,3 @@
 void undo_before_write(struct turn *turn, const struct call *call, loop_fn ready, void *arg);
 /* Records what the turn changed and then calls `done`; perhaps before this returns. */
 void undo_finish(struct turn *turn, loop_fn done, void *arg);
-/* Deletes the messages that a session's `revert` has set aside, and clears it. */
-int undo_forget_reverted(const json *session, struct error *err);

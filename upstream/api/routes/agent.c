@@ -1,5 +1,5 @@
-#include "api/route.h"
 #include "session/agent.h"
+#include "api/route.h"
 
 static void list(struct api_request *request)
 {

@@ -1,6 +1,6 @@
 /* Permission requests and questions. */
-#include "api/route.h"
 #include "session/ask.h"
+#include "api/route.h"
 #include "session/instance.h"
 
 static const char *directory_of(const struct api_request *request)
@@ -12,7 +12,8 @@ static void answer(struct api_request *request, enum ask_kind kind, json *reply)
 {
     struct error err = {0};
 
-    api_confirm(request, ask_answer(kind, json_str(request->params, "requestID"), reply, &err), &err);
+    api_confirm(request, ask_answer(kind, json_str(request->params, "requestID"), reply, &err),
+                &err);
     json_free(reply);
 }
 
@@ -60,8 +61,10 @@ static void reject_question(struct api_request *request)
 
 const struct api_route routes_ask[] = {
     {"GET", "/permission", list_permissions, "List open permission requests"},
-    {"POST", "/permission/{requestID}/reply", reply_permission, "Answer a permission request", ROUTE_GLOBAL},
-    {"POST", "/session/{sessionID}/permissions/{requestID}", respond_permission, "Answer a permission request (deprecated)", ROUTE_GLOBAL},
+    {"POST", "/permission/{requestID}/reply", reply_permission, "Answer a permission request",
+     ROUTE_GLOBAL},
+    {"POST", "/session/{sessionID}/permissions/{requestID}", respond_permission,
+     "Answer a permission request (deprecated)", ROUTE_GLOBAL},
     {"GET", "/permission/granted", list_grants, "List what \"always\" replies allow"},
     {"DELETE", "/permission/granted", clear_grants, "Forget all \"always\" replies"},
     {"GET", "/question", list_questions, "List open questions"},

@@ -13,8 +13,9 @@ static void list(struct api_request *request)
     if (!session)
         return;
     runner_flush(route_session_id(request));
-    int rc = store_list_messages(&text, route_session_id(request), json_str(request->query, "before"),
-                                 MAX_OF(api_query_int(request, "limit", 0), 0), &cursor, &err);
+    int rc =
+        store_list_messages(&text, route_session_id(request), json_str(request->query, "before"),
+                            MAX_OF(api_query_int(request, "limit", 0), 0), &cursor, &err);
 
     if (cursor)
         api_set_header(request, "x-next-cursor", cursor);
@@ -29,11 +30,15 @@ static void get(struct api_request *request)
     struct error err = {0};
 
     runner_flush(route_session_id(request));
-    api_conclude(request, store_get_message(route_session_id(request), json_str(request->params, "messageID"), &err), &err);
+    api_conclude(
+        request,
+        store_get_message(route_session_id(request), json_str(request->params, "messageID"), &err),
+        &err);
 }
 
 /* Runs `change` while no turn can, and answers with what it returns. */
-static void change_idle(struct api_request *request, json *(*change)(const struct api_request *, const json *, struct error *))
+static void change_idle(struct api_request *request,
+                        json *(*change)(const struct api_request *, const json *, struct error *))
 {
     json *session = route_session(request), *result = NULL;
     struct error err = {0};
@@ -49,14 +54,18 @@ static void change_idle(struct api_request *request, json *(*change)(const struc
     json_free(session);
 }
 
-static json *remove_message(const struct api_request *request, const json *session, struct error *err)
+static json *remove_message(const struct api_request *request, const json *session,
+                            struct error *err)
 {
-    return session_remove_message(session, json_str(request->params, "messageID"), err) < 0 ? NULL : json_boolean(true);
+    return session_remove_message(session, json_str(request->params, "messageID"), err) < 0
+               ? NULL
+               : json_boolean(true);
 }
 
 static json *stored_part(const struct api_request *request, struct error *err)
 {
-    const char *id = json_str(request->params, "partID"), *message_id = json_str(request->params, "messageID");
+    const char *id = json_str(request->params, "partID"),
+               *message_id = json_str(request->params, "messageID");
     json *part = store_get_part(route_session_id(request), id, err);
 
     if (!part || json_is(part, "messageID", message_id))
@@ -69,7 +78,9 @@ static json *stored_part(const struct api_request *request, struct error *err)
 static json *remove_part(const struct api_request *request, const json *session, struct error *err)
 {
     json *part = stored_part(request, err);
-    int rc = part ? session_remove_part(session, json_str(part, "messageID"), json_str(part, "id"), err) : -1;
+    int rc =
+        part ? session_remove_part(session, json_str(part, "messageID"), json_str(part, "id"), err)
+             : -1;
 
     json_free(part);
     return rc < 0 ? NULL : json_boolean(true);
@@ -85,7 +96,8 @@ static json *replace_part(const struct api_request *request, const json *session
         if (!json_is(request->body, fixed[i], json_str(old, fixed[i])))
             rc = error_set_kind(err, ERROR_INVALID, "a part's %s cannot change", fixed[i]);
     json_free(old);
-    return rc < 0 || session_put_part(session, request->body, err) < 0 ? NULL : json_copy(request->body);
+    return rc < 0 || session_put_part(session, request->body, err) < 0 ? NULL
+                                                                       : json_copy(request->body);
 }
 
 static void delete_message(struct api_request *request)
@@ -106,8 +118,11 @@ static void update_part(struct api_request *request)
 const struct api_route routes_message[] = {
     {"GET", "/session/{sessionID}/message", list, "List messages, oldest first", ROUTE_GLOBAL},
     {"GET", "/session/{sessionID}/message/{messageID}", get, "Get a message", ROUTE_GLOBAL},
-    {"DELETE", "/session/{sessionID}/message/{messageID}", delete_message, "Delete a message", ROUTE_GLOBAL},
-    {"PATCH", "/session/{sessionID}/message/{messageID}/part/{partID}", update_part, "Replace a part", ROUTE_GLOBAL},
-    {"DELETE", "/session/{sessionID}/message/{messageID}/part/{partID}", delete_part, "Delete a part", ROUTE_GLOBAL},
+    {"DELETE", "/session/{sessionID}/message/{messageID}", delete_message, "Delete a message",
+     ROUTE_GLOBAL},
+    {"PATCH", "/session/{sessionID}/message/{messageID}/part/{partID}", update_part,
+     "Replace a part", ROUTE_GLOBAL},
+    {"DELETE", "/session/{sessionID}/message/{messageID}/part/{partID}", delete_part,
+     "Delete a part", ROUTE_GLOBAL},
     {0},
 };

@@ -31,9 +31,11 @@ static void shell(struct api_request *request)
         return;
     }
     route_prompt(request,
-                 json_build("{messageID:c, agent:c, model:c, shell:c, parts:[{type:'text', synthetic:true, text:s}]}",
-                            json_get(body, "messageID"), json_get(body, "agent"), json_get(body, "model"),
-                            json_get(body, "command"), "The user ran the next command themselves."),
+                 json_build("{messageID:c, agent:c, model:c, shell:c, parts:[{type:'text', "
+                            "synthetic:true, text:s}]}",
+                            json_get(body, "messageID"), json_get(body, "agent"),
+                            json_get(body, "model"), json_get(body, "command"),
+                            "The user ran the next command themselves."),
                  WAIT_ANSWER);
 }
 
@@ -87,7 +89,9 @@ static void edit_queued(struct api_request *request)
     struct error err = {0};
 
     if (session)
-        api_confirm(request, edit(session, json_str(request->params, "promptID"), request->body, &err), &err);
+        api_confirm(request,
+                    edit(session, json_str(request->params, "promptID"), request->body, &err),
+                    &err);
     json_free(session);
 }
 
@@ -97,18 +101,22 @@ static void withdraw_queued(struct api_request *request)
     struct error err = {0};
 
     if (session)
-        api_confirm(request, runner_withdraw(session, json_str(request->params, "promptID"), &err), &err);
+        api_confirm(request, runner_withdraw(session, json_str(request->params, "promptID"), &err),
+                    &err);
     json_free(session);
 }
 
 const struct api_route routes_prompt[] = {
-    {"POST", "/session/{sessionID}/message", prompt, "Send a prompt and wait for the answer", ROUTE_GLOBAL},
+    {"POST", "/session/{sessionID}/message", prompt, "Send a prompt and wait for the answer",
+     ROUTE_GLOBAL},
     {"POST", "/session/{sessionID}/prompt_async", prompt_async, "Send a prompt", ROUTE_GLOBAL},
     {"POST", "/session/{sessionID}/shell", shell, "Run a command as the user", ROUTE_GLOBAL},
     {"POST", "/session/{sessionID}/summarize", summarize, "Compact the conversation", ROUTE_GLOBAL},
     {"POST", "/session/{sessionID}/abort", abort_turn, "Stop the running turn", ROUTE_GLOBAL},
     {"GET", "/session/{sessionID}/queue", list_queue, "List the prompts that wait", ROUTE_GLOBAL},
-    {"PATCH", "/session/{sessionID}/queue/{promptID}", edit_queued, "Edit a waiting prompt", ROUTE_GLOBAL},
-    {"DELETE", "/session/{sessionID}/queue/{promptID}", withdraw_queued, "Withdraw a waiting prompt", ROUTE_GLOBAL},
+    {"PATCH", "/session/{sessionID}/queue/{promptID}", edit_queued, "Edit a waiting prompt",
+     ROUTE_GLOBAL},
+    {"DELETE", "/session/{sessionID}/queue/{promptID}", withdraw_queued,
+     "Withdraw a waiting prompt", ROUTE_GLOBAL},
     {0},
 };

@@ -1,0 +1,63 @@
+/* Undo, redo and diffs. */
+#include "session/revert.h"
+#include "api/session_route.h"
+#include "base/text.h"
+
+static void reply(void *request, json *result, struct error *err)
+{
+    api_conclude(request, result, err);
+}
+
+static void moved(void *request, json *result, struct error *err)
+{
+    runner_release(route_session_id(request));
+    api_conclude(request, result, err);
+}
+
+static void move(struct api_request *request, const char *message_id)
+{
+    struct instance *instance;
+    json *session = route_session_at(request, &instance);
+    struct error err = {0};
+
+    if (session && runner_hold(session, &err) < 0)
+        api_fail(request, &err);
+    else if (session)
+        revert_move(instance, session, message_id, moved, request);
+    instance_drop(instance);
+    json_free(session);
+}
+
+static void revert(struct api_request *request)
+{
+    if (json_str(request->body, "messageID"))
+        move(request, json_str(request->body, "messageID"));
+    else
+        api_refuse(request, 400, "\"messageID\" must name the first message to undo");
+}
+
+static void unrevert(struct api_request *request)
+{
+    move(request, NULL);
+}
+
+static void diff(struct api_request *request)
+{
+    const char *message_id = json_str(request->query, "messageID");
+    struct instance *instance;
+    json *session = route_session_at(request, &instance);
+
+    if (session)
+        revert_diffs(instance, session, str_blank(message_id) ? NULL : message_id, reply, request);
+    instance_drop(instance);
+    json_free(session);
+}
+
+const struct api_route routes_revert[] = {
+    {"POST", "/session/{sessionID}/revert", revert, "Undo the turns from a message on",
+     ROUTE_GLOBAL},
+    {"POST", "/session/{sessionID}/unrevert", unrevert, "Redo all that was undone", ROUTE_GLOBAL},
+    {"GET", "/session/{sessionID}/diff", diff,
+     "What the session, or with ?messageID one turn, changed", ROUTE_GLOBAL},
+    {0},
+};
