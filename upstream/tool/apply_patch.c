@@ -29,6 +29,9 @@ static int plan_delete(struct target *target, struct error *err)
         return error_set(err, "cannot delete %s: there is no such file", target->name);
     if (target->sighting.seen && !target->is_link && target_check_read(target, err) < 0)
         return -1;
+    if (target->origin)
+        target->origin->moved = false;
+    target->origin = NULL;
     target->exists = false;
     buf_release(&target->after);
     return 0;
@@ -40,6 +43,7 @@ static int plan_move(struct target *from, struct target *to, struct error *err)
         return error_set(err, "cannot move %s: there is no such file", from->name);
     if (to->exists)
         return error_set(err, "cannot move %s: %s exists", from->name, to->name);
+    buf_release(&to->after);
     to->after = from->after;
     to->mode = from->mode;
     to->known = from->known;

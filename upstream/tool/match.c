@@ -97,12 +97,26 @@ size_t matcher_offset(struct matcher *matcher, size_t line)
     return (size_t)(matcher->lines.at[line].data - matcher->view.data);
 }
 
+static uint32_t *last_line_with(const struct matcher *matcher, enum leniency leniency, uint64_t key)
+{
+    size_t size = 2 * matcher->lines.len + 1, slot = key % size;
+    uint32_t *table = matcher->last_lines[leniency];
+
+    while (table[slot] && matcher->keys[leniency][table[slot] - 1] != key)
+        slot = (slot + 1) % size;
+    return &table[slot];
+}
+
 static const uint64_t *file_keys(struct matcher *matcher, enum leniency leniency)
 {
     size_t count = matcher_line_count(matcher);
 
-    if (!matcher->keys[leniency])
-        matcher->keys[leniency] = keys_of(matcher->lines.at, count, leniency);
+    if (matcher->keys[leniency])
+        return matcher->keys[leniency];
+    matcher->keys[leniency] = keys_of(matcher->lines.at, count, leniency);
+    matcher->last_lines[leniency] = xcalloc(2 * count + 1, sizeof(uint32_t));
+    for (size_t at = 0; at < count; at++)
+        *last_line_with(matcher, leniency, matcher->keys[leniency][at]) = (uint32_t)at + 1;
     return matcher->keys[leniency];
 }
 
@@ -113,6 +127,12 @@ static void find_equal(struct matches *matches, struct matcher *matcher,
     uint64_t *sought = keys_of(wanted->lines.at, wanted->lines.len, matches->leniency);
     size_t count = wanted->lines.len, total = matcher->lines.len;
 
+    /* Or else each of a patch's hunks could search all the rest of the file in vain. */
+    for (size_t i = 0; i < count; i++) {
+        size_t end = *last_line_with(matcher, matches->leniency, sought[i]) + count - i - 1;
+
+        total = MIN_OF(total, end);
+    }
     if (query.settles && matches->leniency == MATCH_EXACT)
         query.most = 1;
     for (size_t at = query.from; at + count <= total && matches->starts.len < query.most;) {
@@ -301,7 +321,9 @@ void matcher_show_candidates(struct buf *out, struct matcher *matcher,
 
 void matcher_release(struct matcher *matcher)
 {
-    for (size_t i = 0; i < ARRAY_LEN(matcher->keys); i++)
+    for (size_t i = 0; i < ARRAY_LEN(matcher->keys); i++) {
         free(matcher->keys[i]);
+        free(matcher->last_lines[i]);
+    }
     free(matcher->lines.at);
 }

@@ -30,6 +30,7 @@ struct matcher {
     bool quotable; /* errors may show the file's lines */
     VEC(struct slice) lines;
     uint64_t *keys[MATCH_MIDDLE];
+    uint32_t *last_lines[MATCH_MIDDLE]; /* hash tables from a key to its last line, from 1 */
 };
 
 /* Lines at which matches start, counted from 0. */
