@@ -2,40 +2,38 @@
  * process_run can wait for its own on a worker. */
 #include "base/process.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <event2/buffer.h>
 #include <event2/event.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <spawn.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/identity.h"
 #include "base/loop.h"
-#include "base/path.h"
-#include "base/text.h"
+#include "base/spawn.h"
 
 enum {
     READ_BYTES = 64 * 1024,
     MAX_READS_AT_EXIT = 16, /* empties the largest pipe without chasing a chatty writer */
     LINGER_MS = 100,        /* for a filter such as >(tee log) that ends just after its shell */
     STOP_GRACE_MS = 500,
-    EXIT_CHECK_MS = 200,
-    MAX_ERROR_BYTES = 64 * 1024,
+    EXIT_GRACE_MS = 300,
 };
 
-extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has it in no header */
+/* Our end of one of a child's pipes; `event` is NULL once it is closed. */
+struct pipe_end {
+    int fd;
+    struct event *event;
+};
 
 struct process {
     pid_t pid;
-    int fd;                              /* -1 after the end of its output */
     const struct process_events *events; /* NULL for one that is only to be reaped */
     void *arg;
-    struct event *reader;
+    struct pipe_end input, output, errors;
+    struct evbuffer *unsent; /* NULL unless it is piped */
     struct timer *deadline;
     bool reaped, stopping;
     int status;
@@ -44,131 +42,11 @@ struct process {
 static VEC(struct process *) running;
 static struct event *child_signal;
 
-/* If whoever started us ignored SIGCHLD, our children's exit statuses would be thrown away. */
-__attribute__((constructor)) static void keep_exit_statuses(void)
-{
-    signal(SIGCHLD, SIG_DFL);
-}
-
-static void close_fd(int *fd)
-{
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
-}
-
-static int make_pipe(int ends[2], struct error *err)
-{
-#ifdef __APPLE__
-    int rc = pipe(ends); /* POSIX_SPAWN_CLOEXEC_DEFAULT keeps it from other children */
-#else
-    int rc = pipe2(ends, O_CLOEXEC);
-#endif
-    return rc < 0 ? error_errno(err, "cannot make a pipe") : 0;
-}
-
-static bool is_changed(const char *variable, const char *const *changes)
-{
-    for (; changes && *changes; changes++) {
-        size_t len = strcspn(*changes, "=");
-
-        if (strncmp(variable, *changes, len) == 0 && variable[len] == '=')
-            return true;
-    }
-    return false;
-}
-
-/* The list is the caller's; its strings are lent. */
-static char **changed_environment(const char *const *changes)
-{
-    VEC(char *) list = {0};
-
-    for (char **variable = environ; variable && *variable; variable++)
-        if (!is_changed(*variable, changes))
-            *VEC_PUSH(list) = *variable;
-    for (; changes && *changes; changes++)
-        if (strchr(*changes, '=') && !is_changed(*changes, changes + 1))
-            *VEC_PUSH(list) = (char *)*changes;
-    *VEC_PUSH(list) = NULL;
-    return list.at;
-}
-
-static void plan_attributes(posix_spawnattr_t *attributes)
-{
-    short flags = POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK;
-    sigset_t signals;
-
-#ifdef __APPLE__
-    flags |= POSIX_SPAWN_CLOEXEC_DEFAULT;
-#endif
-    posix_spawnattr_init(attributes);
-    posix_spawnattr_setflags(attributes, flags);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(attributes, &signals);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(attributes, &signals);
-}
-
-static void plan_files(posix_spawn_file_actions_t *actions, const char *directory, const int fds[3])
-{
-    posix_spawn_file_actions_init(actions);
-    for (int target = 0; target < 3; target++)
-        if (fds[target] >= 0)
-            posix_spawn_file_actions_adddup2(actions, fds[target], target);
-        else
-            posix_spawn_file_actions_addopen(actions, target, "/dev/null", O_RDWR, 0);
-    if (directory)
-        posix_spawn_file_actions_addchdir_np(actions, directory);
-#ifdef __GLIBC__
-    posix_spawn_file_actions_addclosefrom_np(actions, 3);
-#endif
-}
-
-/* `fds` become the child's 0, 1 and 2; -1 stands for /dev/null. */
-static pid_t spawn(const struct process_spec *spec, const int fds[3], struct error *err)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    char **environment = changed_environment(spec->env);
-    pid_t pid;
-
-    plan_attributes(&attributes);
-    plan_files(&actions, spec->directory, fds);
-    int failure = posix_spawnp(&pid, spec->argv[0], &actions, &attributes,
-                               (char *const *)spec->argv, environment);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    free(environment);
-    if (!failure)
-        return pid;
-    if (spec->directory && access(spec->directory, X_OK) < 0)
-        return error_errno(err, "cannot run %s in %s", spec->argv[0], spec->directory);
-    errno = failure;
-    return error_errno(err, "cannot run %s", spec->argv[0]);
-}
-
-/* Programs such as timeout(1) leave the group but not the session; /proc, where there is one, finds
- * them. */
-static void signal_session(pid_t leader, int signal)
-{
-    DIR *all = opendir("/proc");
-    int64_t pid;
-
-    kill(-leader, signal);
-    if (!all)
-        return;
-    for (const struct dirent *entry; (entry = readdir(all));)
-        if (str_to_int(entry->d_name, &pid) && getsid((pid_t)pid) == leader &&
-            getpgid((pid_t)pid) != leader)
-            kill((pid_t)pid, signal);
-    closedir(all);
-}
-
 static struct process *track(pid_t pid)
 {
     struct process *process = xmalloc(sizeof(*process));
 
-    *process = (struct process){.pid = pid, .fd = -1};
+    *process = (struct process){.pid = pid};
     *VEC_PUSH(running) = process;
     return process;
 }
@@ -185,12 +63,13 @@ static void hand_over_pipe(int fd)
         track(pid);
 }
 
-static void close_output(struct process *process)
+static void close_end(struct pipe_end *end)
 {
-    if (process->reader)
-        event_free(process->reader);
-    process->reader = NULL;
-    close_fd(&process->fd);
+    if (!end->event)
+        return;
+    event_free(end->event);
+    end->event = NULL;
+    close(end->fd);
 }
 
 static void finish(struct process *process)
@@ -200,29 +79,35 @@ static void finish(struct process *process)
     for (size_t i = 0; i < running.len; i++)
         if (running.at[i] == process)
             VEC_REMOVE(running, i);
-    if (process->stopping)
-        signal_session(process->pid, SIGKILL);
-    if (process->fd >= 0)
-        hand_over_pipe(process->fd);
-    close_output(process);
+    if (process->stopping || process->unsent)
+        spawn_signal(process->pid, SIGKILL);
+    if (process->output.event && !process->unsent)
+        hand_over_pipe(process->output.fd);
+    close_end(&process->input);
+    close_end(&process->output);
+    close_end(&process->errors);
     process->stopping = true; /* so that process_stop from the event does nothing */
     if (process->events)
         process->events->exit(process->arg, WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                               WIFSIGNALED(status) ? WTERMSIG(status) : 0);
     timer_free(process->deadline);
+    if (process->unsent)
+        evbuffer_free(process->unsent);
     free(process);
 }
 
 /* Whether there may be more to read at once. */
-static bool read_output(struct process *process)
+static bool read_end(struct process *process, struct pipe_end *end)
 {
     char bytes[READ_BYTES];
-    ssize_t len = process->fd < 0 ? 0 : read(process->fd, bytes, sizeof(bytes));
+    ssize_t len = end->event ? read(end->fd, bytes, sizeof(bytes)) : 0;
 
-    if (len > 0)
+    if (len > 0 && end == &process->output)
         process->events->output(process->arg, (struct slice){bytes, len});
-    else if (len == 0 || (errno != EAGAIN && errno != EINTR))
-        close_output(process);
+    else if (len > 0 && process->events->errors)
+        process->events->errors(process->arg, (struct slice){bytes, len});
+    else if (len == 0 || (len < 0 && errno != EAGAIN && errno != EINTR))
+        close_end(end);
     return len > 0;
 }
 
@@ -230,10 +115,21 @@ static void on_readable(evutil_socket_t fd, short what, void *arg)
 {
     struct process *process = arg;
 
-    (void)fd, (void)what;
-    read_output(process);
-    if (process->reaped && process->fd < 0)
+    (void)what;
+    read_end(process, fd == process->output.fd ? &process->output : &process->errors);
+    if (process->reaped && !process->output.event)
         finish(process);
+}
+
+static void on_writable(evutil_socket_t fd, short what, void *arg)
+{
+    struct process *process = arg;
+
+    (void)what;
+    if (evbuffer_write(process->unsent, fd) < 0 && errno != EAGAIN && errno != EINTR)
+        close_end(&process->input);
+    else if (evbuffer_get_length(process->unsent))
+        event_add(process->input.event, NULL);
 }
 
 static void on_deadline(void *arg)
@@ -243,15 +139,16 @@ static void on_deadline(void *arg)
     if (process->reaped)
         finish(process);
     else
-        signal_session(process->pid, SIGKILL);
+        spawn_signal(process->pid, SIGKILL);
 }
 
 static void on_reaped(struct process *process)
 {
     process->reaped = true;
-    for (int reads = 0; reads < MAX_READS_AT_EXIT && read_output(process); reads++)
-        ;
-    if (process->fd < 0)
+    for (int reads = 0; reads < MAX_READS_AT_EXIT; reads++)
+        if (!read_end(process, &process->output) && !read_end(process, &process->errors))
+            break;
+    if (!process->output.event)
         finish(process);
     else if (!timer_pending(process->deadline))
         timer_start(process->deadline, LINGER_MS);
@@ -272,12 +169,30 @@ static void on_child_signal(evutil_socket_t signal, short what, void *arg)
         on_reaped(process);
 }
 
+static void await_or_kill(const struct process *process, int64_t deadline)
+{
+    while (!process->reaped && waitpid(process->pid, NULL, WNOHANG) == 0 &&
+           clock_steady_ms() < deadline)
+        usleep(500);
+    spawn_signal(process->pid, SIGKILL);
+}
+
 /* A command that we were still waiting for does not outlive us. */
 static void stop_at_exit(void)
 {
+    int64_t deadline = clock_steady_ms() + EXIT_GRACE_MS;
+
+    VEC_EACH (each, running) {
+        struct process *process = *each;
+
+        if (process->input.event)
+            close(process->input.fd);
+        if (process->events && (!process->reaped || process->stopping))
+            spawn_signal(process->pid, process->stopping && !process->unsent ? SIGKILL : SIGTERM);
+    }
     VEC_EACH (each, running)
-        if ((*each)->events && (!(*each)->reaped || (*each)->stopping))
-            signal_session((*each)->pid, (*each)->stopping ? SIGKILL : SIGTERM);
+        if ((*each)->unsent)
+            await_or_kill(*each, deadline);
 }
 
 static void watch_children(void)
@@ -294,13 +209,35 @@ static void watch_children(void)
     atexit(stop_at_exit);
 }
 
+static struct process *adopt(pid_t pid, const struct process_events *events, void *arg)
+{
+    struct process *process = track(pid);
+
+    process->events = events;
+    process->arg = arg;
+    process->deadline = timer_new(on_deadline, process);
+    return process;
+}
+
+static void watch_end(struct process *process, struct pipe_end *end, int fd)
+{
+    fcntl(fd, F_SETFL, O_NONBLOCK);
+    end->fd = fd;
+    if (end == &process->input) {
+        end->event = event_new(loop_base(), fd, EV_WRITE, on_writable, process);
+        return;
+    }
+    end->event = event_new(loop_base(), fd, EV_READ | EV_PERSIST, on_readable, process);
+    event_add(end->event, NULL);
+}
+
 struct process *process_start(const struct process_spec *spec, const struct process_events *events,
                               void *arg, struct error *err)
 {
     int ends[2];
 
     watch_children();
-    if (make_pipe(ends, err) < 0)
+    if (spawn_pipe(ends, err) < 0)
         return NULL;
     pid_t pid = spawn(spec, (int[]){-1, ends[1], ends[1]}, err);
     close(ends[1]);
@@ -308,17 +245,37 @@ struct process *process_start(const struct process_spec *spec, const struct proc
         close(ends[0]);
         return NULL;
     }
-    struct process *process = track(pid);
+    struct process *process = adopt(pid, events, arg);
 
-    process->fd = ends[0];
-    process->events = events;
-    process->arg = arg;
-    process->deadline = timer_new(on_deadline, process);
-    fcntl(process->fd, F_SETFL, O_NONBLOCK);
-    process->reader =
-        event_new(loop_base(), process->fd, EV_READ | EV_PERSIST, on_readable, process);
-    event_add(process->reader, NULL);
+    watch_end(process, &process->output, ends[0]);
     return process;
+}
+
+struct process *process_start_piped(const struct process_spec *spec,
+                                    const struct process_events *events, void *arg,
+                                    struct error *err)
+{
+    int ours[3];
+
+    watch_children();
+    pid_t pid = spawn_piped(spec, 0, ours, err);
+    if (pid < 0)
+        return NULL;
+    struct process *process = adopt(pid, events, arg);
+
+    process->unsent = evbuffer_new();
+    watch_end(process, &process->input, ours[0]);
+    watch_end(process, &process->output, ours[1]);
+    watch_end(process, &process->errors, ours[2]);
+    return process;
+}
+
+void process_write(struct process *process, struct slice bytes)
+{
+    if (!process->input.event || !bytes.len)
+        return;
+    evbuffer_add(process->unsent, bytes.data, bytes.len);
+    on_writable(process->input.fd, 0, process);
 }
 
 void process_stop(struct process *process)
@@ -326,140 +283,7 @@ void process_stop(struct process *process)
     if (process->stopping)
         return;
     process->stopping = true;
-    signal_session(process->pid, SIGTERM);
+    close_end(&process->input);
+    spawn_signal(process->pid, SIGTERM);
     timer_start(process->deadline, STOP_GRACE_MS);
-}
-
-/* A blocking run: our ends of the child's 0, 1 and 2. */
-struct exchange {
-    struct process_capture *capture;
-    struct slice unsent;
-    struct pollfd ends[3];
-};
-
-static void send_input(struct exchange *exchange)
-{
-    struct slice *unsent = &exchange->unsent;
-    ssize_t len = write(exchange->ends[0].fd, unsent->data, unsent->len);
-
-    if (len > 0)
-        *unsent = slice_part(*unsent, len, unsent->len);
-    if (!unsent->len || (len < 0 && errno != EAGAIN && errno != EINTR))
-        close_fd(&exchange->ends[0].fd);
-}
-
-static void receive(int *fd, struct buf *into)
-{
-    ssize_t len = read(*fd, buf_reserve(into, READ_BYTES), READ_BYTES);
-
-    buf_set_len(into, into->len + MAX_OF(len, 0));
-    if (len == 0 || (len < 0 && errno != EAGAIN && errno != EINTR))
-        close_fd(fd);
-}
-
-/* Whether anything moved within `wait_ms`. */
-static bool exchange_step(struct exchange *exchange, int wait_ms)
-{
-    struct process_capture *capture = exchange->capture;
-    int ready = poll(exchange->ends, 3, wait_ms);
-
-    if (ready <= 0)
-        return ready < 0;
-    if (exchange->ends[0].revents)
-        send_input(exchange);
-    if (exchange->ends[1].revents)
-        receive(&exchange->ends[1].fd, &capture->out);
-    if (exchange->ends[2].revents) {
-        receive(&exchange->ends[2].fd, &capture->errors);
-        buf_set_len(&capture->errors, MIN_OF(capture->errors.len, (size_t)MAX_ERROR_BYTES));
-    }
-    return true;
-}
-
-/* On failure the child is still to be reaped. */
-static int exchange_all(struct exchange *exchange, pid_t pid, int *status, struct error *err)
-{
-    const struct process_capture *capture = exchange->capture;
-    int64_t deadline = capture->timeout_ms ? clock_steady_ms() + capture->timeout_ms : INT64_MAX;
-
-    for (int nap_us = 20;;) {
-        int64_t left = deadline - clock_steady_ms();
-        bool open = exchange->ends[1].fd >= 0 || exchange->ends[2].fd >= 0;
-
-        if (left <= 0)
-            return error_set(err, "no end after %d ms", capture->timeout_ms);
-        if (capture->max_bytes && capture->out.len > capture->max_bytes)
-            return error_set(err, "more than %zu bytes of output", capture->max_bytes);
-        if (exchange_step(exchange, open ? (int)MIN_OF(left, EXIT_CHECK_MS) : 0))
-            continue;
-        /* The pipes are closed, or silent and perhaps held only by a child's child. */
-        siginfo_t ended = {0};
-        if (waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) < 0)
-            return error_errno(err, "cannot wait for its end");
-        if (ended.si_pid && !exchange_step(exchange, 0))
-            return waitpid(pid, status, 0) < 0 ? error_errno(err, "cannot wait for its end") : 0;
-        usleep(nap_us);
-        nap_us = MIN_OF(nap_us * 2, EXIT_CHECK_MS * 100);
-    }
-}
-
-static pid_t exchange_start(struct exchange *exchange, const struct process_spec *spec,
-                            struct error *err)
-{
-    int theirs[3] = {-1, -1, -1}, ends[2], i = exchange->unsent.len ? 0 : 1;
-
-    for (; i < 3 && make_pipe(ends, err) == 0; i++) {
-        theirs[i] = ends[i != 0];
-        exchange->ends[i] = (struct pollfd){ends[i == 0], i ? POLLIN : POLLOUT};
-        fcntl(exchange->ends[i].fd, F_SETFL, O_NONBLOCK);
-    }
-    pid_t pid = i == 3 ? spawn(spec, theirs, err) : -1;
-    for (i = 0; i < 3; i++)
-        close_fd(&theirs[i]);
-    return pid;
-}
-
-int process_run(const struct process_spec *spec, struct process_capture *capture, struct error *err)
-{
-    struct exchange exchange = {capture, capture->input, {{-1}, {-1}, {-1}}};
-    pid_t pid = exchange_start(&exchange, spec, err);
-    int status = 0, rc = pid < 0 ? -1 : exchange_all(&exchange, pid, &status, err);
-
-    for (int i = 0; i < 3; i++)
-        close_fd(&exchange.ends[i].fd);
-    if (pid < 0)
-        return -1;
-    if (rc < 0) {
-        signal_session(pid, SIGKILL);
-        waitpid(pid, NULL, 0);
-        return error_prefix(err, "stopped %s", spec->argv[0]);
-    }
-    if (WIFSIGNALED(status))
-        return error_set(err, "%s was ended by signal %d", spec->argv[0], WTERMSIG(status));
-    return WEXITSTATUS(status);
-}
-
-static bool is_program(const char *path)
-{
-    struct stat info;
-
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode) && access(path, X_OK) == 0;
-}
-
-char *process_which(const char *name)
-{
-    const char *search = env_get("PATH");
-    struct slice rest = slice_of(search ? search : "/usr/bin:/bin"), folder;
-
-    if (strchr(name, '/'))
-        return is_program(name) ? xstrdup(name) : NULL;
-    while (slice_split(&rest, ':', &folder)) {
-        char *path = xasprintf("%.*s/%s", SLICE_ARGS(folder), name);
-
-        /* A relative entry would find the project's own files. */
-        if (slice_starts(folder, "/") && is_program(path))
-            return path;
-        free(path);
-    }
-    return NULL;
 }

@@ -12,11 +12,13 @@ struct process_spec {
 };
 
 struct process_events {
-    /* stdout and stderr, in the order written */
+    /* stdout and, unless it is piped, stderr, in the order written */
     void (*output)(void *arg, struct slice bytes);
     /* Comes once, soon after the child ends even if its own children still hold the pipe. `code` is
      * -1 when `signal` ended it. The process is freed when this returns. */
     void (*exit)(void *arg, int code, int signal);
+    /* Optional: the stderr of a piped process. */
+    void (*errors)(void *arg, struct slice bytes);
 };
 
 struct process;
@@ -24,6 +26,13 @@ struct process;
 /* Runs a program on the loop, with an empty stdin. `events` must outlive it. */
 struct process *process_start(const struct process_spec *spec, const struct process_events *events,
                               void *arg, struct error *err);
+/* Runs a server on the loop: its stdin takes process_write, and its stderr is kept apart. When we
+ * exit it is asked to end, and killed if it has not after a moment. */
+struct process *process_start_piped(const struct process_spec *spec,
+                                    const struct process_events *events, void *arg,
+                                    struct error *err);
+/* Queues bytes for a piped process; never blocks. They are lost if it has closed its stdin. */
+void process_write(struct process *process, struct slice bytes);
 /* Ends its process group: politely, then by force. The exit event follows. */
 void process_stop(struct process *process);
 
