@@ -1,7 +1,5 @@
 #include "session/calls.h"
 
-#include <strings.h>
-
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -201,12 +199,25 @@ static const struct tool *find_tool(const struct job *job, const char *name)
 {
     const struct step *step = job->calls->step;
 
-    if (step->scripted)
-        return tools_find(name);
-    VEC_EACH (tool, step->turn->context->tools)
-        if (strcasecmp((*tool)->name, name) == 0)
-            return *tool;
-    return NULL;
+    return step->scripted ? tools_find(name) : tools_offered(step->turn->context, name);
+}
+
+/* A call through the finder becomes one of the tool it names; the model is sent its own again. */
+static void unwrap(struct job *job)
+{
+    struct draft *draft = job->draft;
+    json *inner = find_tool(job, json_str(draft->part, "tool")) == &tool_finder
+                      ? finder_unwrap(job->calls->step->turn->context, buf_slice(&draft->text))
+                      : NULL;
+
+    if (!inner)
+        return;
+    json_set(note_of(job), "call",
+             json_build("{name:s, arguments:s}", tool_finder.name, json_str(inner, "own")));
+    json_set_str(draft->part, "tool", json_str(inner, "name"));
+    buf_set_len(&draft->text, 0);
+    buf_add_str(&draft->text, json_str(inner, "arguments"));
+    json_free(inner);
 }
 
 /* As in OpenCode, the part becomes a call of "invalid"; the model is sent its own call again. */
@@ -275,7 +286,7 @@ static void prepare(struct job *job)
 
     guard_repeats(job);
     if (rc == 0 && tool && (rc = tool_check_input(tool, job->input, &err)) < 0)
-        error_fill_prefix(&err, "Invalid arguments for %s", tool->name);
+        finder_explain(tool, &err);
     if (rc == 0 && tool) {
         call->tool = tool;
         if (tool->prepare)
@@ -458,6 +469,7 @@ static void init_job(struct job *job, struct calls *calls, struct draft *draft)
     job->started_ms = clock_now_ms();
     knowledge_init_call(&job->call, calls->step->turn->context, &host, job);
     job->call.handle = json_int(note_of(job), "handle", 0);
+    unwrap(job);
 }
 
 void calls_start(struct step *step, void (*over)(struct step *step))

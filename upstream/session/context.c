@@ -237,8 +237,7 @@ void context_free(struct context *context)
     strv_release(&context->warnings);
     json_free(context->preamble);
     json_free(context->present);
-    json_free(context->tool_specs);
-    free(context->tools.at);
+    tools_release(context);
     rules_release(&context->policy.rules);
     free(context->variant);
     model_free(context->model);

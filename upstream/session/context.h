@@ -16,7 +16,7 @@ struct context {
     struct model *model;
     char *variant;
     struct policy policy;
-    VEC(const struct tool *) tools;
+    VEC(const struct tool *) tools, rare_tools; /* those listed, and those behind the finder */
     json *tool_specs;
     /* {date, instructions[{path, text}]}: as things are, and as they were put in the system prompt.
      * The second stays fixed until a compaction; differences reach the model as reminders. */

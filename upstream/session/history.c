@@ -88,7 +88,7 @@ static void learn_files(struct history *history, struct item *item)
     JSON_EACH (file, item->files) {
         const char *path = json_str_or(file, "path", "");
         struct known_file *known = map_get(&history->files, path);
-        bool is_read = json_int(file, "first", 0) > 0 || str_is(item->block.name, "read");
+        bool is_read = json_int(file, "first", 0) > 0 || str_is(item->tool, "read");
 
         if (!known) {
             known = xcalloc(1, sizeof(*known));
@@ -96,7 +96,7 @@ static void learn_files(struct history *history, struct item *item)
             map_put(&history->files, path, known);
         }
         known->hash = note_digest(file, "hash");
-        if (is_read || str_is(item->block.name, "write"))
+        if (is_read || str_is(item->tool, "write"))
             known->source = item;
         if (is_read)
             known->last_read = item;

@@ -23,6 +23,7 @@ enum { IMAGE_WEIGHT = 6000 };
 struct item {
     struct block block; /* as it is sent */
     char *part_id;      /* NULL for text of our own */
+    char *tool;         /* that ran; the block names the one that the model called */
     int64_t handle;
     size_t chars;  /* of its result or reasoning, before any pruning */
     size_t weight; /* the same, with images and signatures */

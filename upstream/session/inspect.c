@@ -58,7 +58,7 @@ static const char *kind_of(const struct entry *entry, const struct item *item)
 static void add_item(struct listing *listing, const struct entry *entry, const struct item *item)
 {
     const struct block *block = &item->block;
-    const char *id = block->name ? block->name : item->part_id;
+    const char *id = item->tool ? item->tool : item->part_id;
     size_t bytes = block->type == BLOCK_REASONING && !item->pruned
                        ? item->weight
                        : slice_of(block->text).len + IMAGE_WEIGHT * json_count(block->files);

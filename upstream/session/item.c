@@ -82,7 +82,8 @@ static void init_call(struct item *item, const json *part, const json *note)
     block->name = xstrdup(json_str_or(note, "call.name", json_str_or(part, "tool", "invalid")));
     block->arguments = xstrdup(json_str_or(note, "call.arguments", arguments ? arguments : "{}"));
     free(arguments);
-    item->key = call_key(block->name, input);
+    item->tool = xstrdup(json_str_or(part, "tool", "invalid"));
+    item->key = call_key(item->tool, input);
     item->again = json_bool(note, "again", false);
     if (json_first(loaded)) {
         item->loaded = json_copy(loaded);
@@ -153,6 +154,7 @@ void item_release(struct item *item)
 {
     block_release(&item->block);
     free(item->part_id);
+    free(item->tool);
     free(item->kept);
     json_free(item->files);
     json_free(item->loaded);

@@ -61,13 +61,13 @@ static bool backs_an_edit(const struct history *history, const struct item *item
 static void describe_result(struct payload *payload, const struct history *history,
                             const struct item *item)
 {
-    payload->tool = item->block.name;
+    payload->tool = item->tool;
     payload->unseen = item->step >= history->seen_step;
     payload->required = item->pinned;
     /* What is pruned stays so without a closer look, which keeps a step's cost flat. */
     if (item->pruned)
         return;
-    const struct tool *tool = tools_find(item->block.name);
+    const struct tool *tool = tools_find(item->tool);
     unsigned flags = tool ? tool->flags : 0;
 
     payload->placeholder_size = item_placeholder_size(item);

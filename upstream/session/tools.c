@@ -1,7 +1,10 @@
 #include "session/tools.h"
 
+#include <strings.h>
+
 #include "base/text.h"
 
+/* clang-format off */
 static const struct tool *const all[] = {
     &tool_bash,
     &tool_read,
@@ -16,13 +19,14 @@ static const struct tool *const all[] = {
     &tool_read_tool_result,
     &tool_structured_output,
 };
+/* clang-format on */
 
 const struct tool *tools_find(const char *name)
 {
     for (size_t i = 0; i < ARRAY_LEN(all); i++)
         if (str_is(all[i]->name, name))
             return all[i];
-    return NULL;
+    return str_is(name, tool_finder.name) ? &tool_finder : NULL;
 }
 
 static bool trained_on_patches(const struct model *model)
@@ -66,20 +70,76 @@ static json *describe(const struct context *context, const struct tool *tool)
     return NULL;
 }
 
-void tools_offer(struct context *context)
+/* Takes `spec`. */
+static void list_tool(struct context *context, const struct tool *tool, json *spec)
+{
+    if (!spec)
+        return;
+    if (!context->tool_specs)
+        context->tool_specs = json_array();
+    json_append(context->tool_specs, spec);
+    *VEC_PUSH(context->tools) = tool;
+}
+
+static void offer(struct context *context, const struct tool *tool)
 {
     unsigned unsuited = trained_on_patches(context->model) ? TOOL_FOR_EDITORS : TOOL_FOR_PATCHERS;
 
-    for (size_t i = 0; i < ARRAY_LEN(all); i++) {
-        const struct tool *tool = all[i];
-        bool offered = !(tool->flags & unsuited) && !is_denied(context, tool);
-        json *spec = offered ? describe(context, tool) : NULL;
+    if (tool->flags & unsuited || is_denied(context, tool) ||
+        (tool->available && !tool->available(context->instance->config)))
+        return;
+    if (tool->flags & TOOL_RARE)
+        *VEC_PUSH(context->rare_tools) = tool;
+    else
+        list_tool(context, tool, describe(context, tool));
+}
 
-        if (!spec)
-            continue;
-        if (!context->tool_specs)
-            context->tool_specs = json_array();
-        json_append(context->tool_specs, spec);
-        *VEC_PUSH(context->tools) = tool;
-    }
+static void offer_finder(struct context *context)
+{
+    struct buf text = {0};
+
+    VEC_EACH (tool, context->rare_tools)
+        buf_printf(&text, "%s%s", text.len ? ", " : "", (*tool)->name);
+    if (!text.len)
+        return;
+    json *spec = tool_describe(&tool_finder);
+
+    buf_splice(&text, 0, 0, slice_of(tool_finder.description));
+    json_set_str(spec, "description", text.data);
+    list_tool(context, &tool_finder, spec);
+    buf_release(&text);
+}
+
+void tools_offer(struct context *context)
+{
+    for (size_t i = 0; i < ARRAY_LEN(all); i++)
+        offer(context, all[i]);
+    offer_finder(context);
+}
+
+void tools_release(struct context *context)
+{
+    json_free(context->tool_specs);
+    free(context->tools.at);
+    free(context->rare_tools.at);
+}
+
+const struct tool *tools_offered(struct context *context, const char *name)
+{
+    VEC_EACH (tool, context->tools)
+        if (strcasecmp((*tool)->name, name) == 0)
+            return *tool;
+    VEC_EACH (tool, context->rare_tools)
+        if (strcasecmp((*tool)->name, name) == 0)
+            return *tool;
+    return NULL;
+}
+
+json *tools_unlisted(const struct context *context)
+{
+    json *specs = json_array();
+
+    VEC_EACH (tool, context->rare_tools)
+        json_append(specs, tool_describe(*tool));
+    return specs;
 }

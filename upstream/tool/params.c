@@ -38,7 +38,7 @@ static json *object_schema(const struct tool_param *params)
 json *tool_describe(const struct tool *tool)
 {
     return json_build("{name:s, description:s, parameters:o}", tool->name, tool->description,
-                      object_schema(tool->params));
+                      tool->schema ? json_copy(tool->schema) : object_schema(tool->params));
 }
 
 static enum json_kind kind_of(const struct tool_param *param)
@@ -47,6 +47,8 @@ static enum json_kind kind_of(const struct tool_param *param)
         return JSON_STRING;
     if (str_is(param->type, "boolean"))
         return JSON_BOOL;
+    if (str_is(param->type, "object"))
+        return JSON_OBJECT;
     return str_is(param->type, "array") ? JSON_ARRAY : JSON_NUMBER;
 }
 
@@ -81,7 +83,7 @@ static int check_choice(const struct tool_param *param, const json *value, struc
     return -1;
 }
 
-static int check_param(const struct tool_param *param, json *object, struct error *err)
+static int check_type(const struct tool_param *param, json *object, struct error *err)
 {
     json *value = unquoted(object, param);
     double number = json_num(value, NULL, 0);
@@ -95,6 +97,17 @@ static int check_param(const struct tool_param *param, json *object, struct erro
                               json_kind_name(kind_of(param)), json_kind_name(json_kind(value)));
     if (str_is(param->type, "integer") && number != floor(number))
         return error_set_kind(err, ERROR_INVALID, "\"%s\" must be a whole number", param->name);
+    return 0;
+}
+
+static int check_param(const struct tool_param *param, json *object, struct error *err)
+{
+    if (check_type(param, object, err) < 0)
+        return -1;
+    json *value = json_get(object, param->name);
+
+    if (!value || json_kind(value) == JSON_OBJECT)
+        return 0;
     JSON_EACH (item, value) {
         if (param->members && check_object(param->members, item, err) < 0)
             return error_prefix(err, "in \"%s\"", param->name);
@@ -115,7 +128,31 @@ static int check_object(const struct tool_param *params, json *object, struct er
     return 0;
 }
 
+/* Only what is certain at the top level; the rest is for the tool's own side to judge. */
+static int check_schema(const json *schema, json *input, struct error *err)
+{
+    static const char *const types[] = {"string", "integer", "number", "boolean",
+                                        "array",  "object",  NULL};
+    struct strv given = {0};
+    int rc = 0;
+
+    JSON_EACH (member, input)
+        strv_add(&given, json_key(member));
+    JSON_EACH (name, json_get(schema, "required"))
+        if (rc == 0 && json_str(name, NULL) && !strv_has(&given, json_str(name, NULL)))
+            rc = error_set_kind(err, ERROR_INVALID, "\"%s\" is missing", json_str(name, NULL));
+    JSON_EACH (property, json_get(schema, "properties")) {
+        struct tool_param param = {json_key(property), json_str(property, "type")};
+
+        if (rc == 0 && param.name && str_among(param.type, types))
+            rc = check_type(&param, input, err);
+    }
+    strv_release(&given);
+    return rc;
+}
+
 int tool_check_input(const struct tool *tool, json *input, struct error *err)
 {
-    return check_object(tool->params, input, err);
+    return tool->schema ? check_schema(tool->schema, input, err)
+                        : check_object(tool->params, input, err);
 }

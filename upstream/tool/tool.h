@@ -10,7 +10,7 @@
 /* Gives both the JSON schema and the validation. Tables end in a row of zeroes. */
 struct tool_param {
     const char *name;
-    const char *type; /* "string", "integer", "number", "boolean" or "array" */
+    const char *type; /* "string", "integer", "number", "boolean", "array" or "object" */
     bool required;
     const char *description;          /* optional; every byte is sent with every request */
     const char *const *choices;       /* for a string; NULL-terminated */
@@ -25,6 +25,7 @@ enum {
     TOOL_FOR_EDITORS = 16,  /* offered only to the others */
     TOOL_NEVER_PRUNED = 32, /* its result cannot be fetched again */
     TOOL_KEPT_IN_TURN = 64, /* its result is not pruned before the turn ends */
+    TOOL_RARE = 128,        /* not listed: the model reaches it through the finder */
 };
 
 struct call;
@@ -44,6 +45,10 @@ struct tool {
     void (*cancel)(struct call *call);
     /* Optional: frees `state`, whether or not the call ran. */
     void (*release)(struct call *call);
+    /* Optional: whether to offer it at all. Asked at every turn, so it must be quick. */
+    bool (*available)(const struct config *config);
+    /* For a tool that is not ours: a JSON schema in place of `params`. */
+    const json *schema;
 };
 
 /* What the model has seen of a file. */
