@@ -94,14 +94,15 @@ def indicator(server, **scope):
 @pytest.mark.overlay
 def test_pickers_change_a_draft_or_a_session(server):
     assert indicator(server) == "S: default · T: none"
-    labels = {name: [item["label"] for item in command(server, name)["picker"]["items"]] for name in ("tone", "template")}
-    assert labels == {"tone": ["None", "codex_friendly", "codex_pragmatic"], "template": ["gpt55"]}
+    for name, labels in (("tone", ["None", "codex_friendly", "codex_pragmatic"]), ("template", ["gpt55"])):
+        assert [item["label"] for item in command(server, name)["picker"]["items"]] == labels
     draft = command(server, "template", "gpt55", metadata={"other": 1})["metadata"]
     assert indicator(server, metadata=draft) == "S: codex_gpt_5_5 · T: codex_pragmatic" and draft["other"] == 1
     session = server.session(metadata=draft)
     command(server, "system", "none", sessionID=session)
     assert indicator(server, sessionID=session) == "S: none · T: codex_pragmatic"
-    command(server, "system", command(server, "system", sessionID=session)["picker"]["items"][-1]["arguments"], sessionID=session)
+    automatic = command(server, "system", sessionID=session)["picker"]["items"][-1]
+    command(server, "system", automatic["arguments"], sessionID=session)
     assert indicator(server, sessionID=session) == "S: default · T: codex_pragmatic"
     assert "codex_friendly" in command(server, "tone", "codex_frendly", status=404)["message"]
 

@@ -28,7 +28,8 @@ def test_a_task_goes_on_with_all_it_needs(each_agent):
     narrow(each_agent)
     each_agent.write("AGENTS.md", "Always use tabs.\n")
     todos = call("todowrite", todos=[{"content": "Port the lexer", "status": "in_progress"}])
-    run = each_agent.run([todos, *long_task(each_agent), "Ported."], "--agent", "plan", prompt=REQUEST, side=["THE SUMMARY"])
+    steps = [todos, *long_task(each_agent), "Ported."]
+    run = each_agent.run(steps, "--agent", "plan", prompt=REQUEST, side=["THE SUMMARY"])
     first, after = each_agent.model.requests[0], after_summary(each_agent)
     assert (after.system, after.tools) == (first.system, first.tools) and "Always use tabs." in after.system
     assert all(text in after.user_texts[0] for text in (REQUEST, "Port the lexer", "plan mode"))

@@ -52,7 +52,8 @@ def test_a_result_is_dropped_and_brought_back(server, agent):
     server.prompt(session)
     server.put(f"/session/{session}/result/2", {"state": "dropped"})
     results = [each for each in server.get(f"/session/{session}/context")["segments"] if each["kind"] == "result"]
-    assert [(each["handle"], each["dropped"], each["fullSize"]) for each in results] == [(1, False, 500), (2, True, 500)]
+    states = [(each["handle"], each["dropped"], each["fullSize"]) for each in results]
+    assert states == [(1, False, 500), (2, True, 500)]
     server.prompt(session)
     assert pruned(agent.model.requests[-1]) == [1]
     server.put(f"/session/{session}/result/2", {"state": "auto"})

@@ -66,7 +66,9 @@ def test_results_can_be_exempt(agent, settings):
     assert pruned(agent.model.requests[-1]) == []
 
 
-@pytest.mark.parametrize("change, left", [({"enabled": False}, 0), ({"pruning_size": 9000}, 0), ({"pruning_size": 2500}, 2)])
+@pytest.mark.parametrize(
+    "change, left", [({"enabled": False}, 0), ({"pruning_size": 9000}, 0), ({"pruning_size": 2500}, 2)]
+)
 def test_results_come_back_when_there_is_room(agent, change, left):
     set_pruning(agent, pruning_size=100, keep_steps=1)
     agent.run([printing(agent, number, 1000) for number in range(4)])
@@ -79,7 +81,8 @@ def test_results_come_back_when_there_is_room(agent, change, left):
 
 
 def test_a_session_has_its_own_settings(server, agent):
-    session, config = server.session(metadata={"other": 1, "opencodez": {"tone": "none"}}), agent.config_file.read_text()
+    session = server.session(metadata={"other": 1, "opencodez": {"tone": "none"}})
+    config = agent.config_file.read_text()
     path = f"/opencodez/session/{session}/pruning"
     assert server.patch(path, {"pruning_size": 0})["session"] == {"pruning_size": 0}
     agent.model.play([printing(agent, number, 500) for number in range(2)])
@@ -225,7 +228,8 @@ def test_savings_and_cache_hits_are_reported(server, agent):
     agent.configure_model(cost={"input": 10, "output": 0, "cache_read": 1})
     set_pruning(agent, pruning_size=0)
     usage = {"input": 100, "cache_read": 300}
-    agent.model.play([printing(agent, number, 4053, usage=usage) for number in range(3)] + [{"text": "Done.", "usage": usage}])
+    steps = [printing(agent, number, 4053, usage=usage) for number in range(3)]
+    agent.model.play([*steps, {"text": "Done.", "usage": usage}])
     session = server.session()
     server.prompt(session)
     report = server.get(f"/session/{session}/usage")

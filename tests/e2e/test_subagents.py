@@ -16,7 +16,8 @@ def test_a_subagent_works_in_a_child_session_and_reports(agent):
     run = agent.run_json([task(), {"shell": "echo found"}, "It is found.", "Thanks."], prompt="Secret plan.")
     parent, child = agent.model.requests[:2]
     assert child.user_texts == ["Look into it."] and set(parent.tools) - set(child.tools) == {"task", "todowrite"}
-    assert "It is found." in agent.results()[0] and [event["part"]["text"] for event in run.events("text")] == ["Thanks."]
+    assert "It is found." in agent.results()[0]
+    assert [event["part"]["text"] for event in run.events("text")] == ["Thanks."]
     assert agent.export(run.tools[0]["metadata"]["sessionId"])["info"]["parentID"] == run.session
 
 
@@ -40,7 +41,8 @@ def test_a_task_is_resumed_only_from_its_own_parent(agent):
 
 def test_a_custom_subagent_has_its_own_prompt_and_model(agent):
     agent.configure(provider={"local": {"models": {"tiny": {}}}})
-    agent.write(".opencode/agents/critic.md", "---\ndescription: Finds faults\nmode: subagent\nmodel: local/tiny\n---\nBe harsh.")
+    head = "---\ndescription: Finds faults\nmode: subagent\nmodel: local/tiny\n---\n"
+    agent.write(".opencode/agents/critic.md", head + "Be harsh.")
     agent.run([task(kind="critic")])
     parent, child = agent.model.requests[:2]
     assert "critic: Finds faults" in parent.tools["task"]["description"]
@@ -95,7 +97,8 @@ def test_stopping_the_parent_stops_the_subagent(server, agent):
 def test_a_subagent_follows_tone_and_pruning_and_its_report_stays(server, agent):
     agent.write(agent.config_dir / "prompts/tone/pirate.md", "Talk like a pirate.")
     agent.write(agent.config_dir / "prompts/core/mine.md", "My own System.")
-    session = server.session(metadata={"opencodez": {"system": "mine", "tone": "pirate", "pruning": {"pruning_size": 0}}})
+    choices = {"system": "mine", "tone": "pirate", "pruning": {"pruning_size": 0}}
+    session = server.session(metadata={"opencodez": choices})
     steps = [printing(agent, number, 99) for number in range(4)]
     agent.model.play([task(), *steps[:2], "The report.", *steps[2:]])
     server.prompt(session)

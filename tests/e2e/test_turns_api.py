@@ -194,8 +194,8 @@ def test_no_reply_holds_a_key(server, agent):
     server.model.play([{"status": 400, "body": {"error": {"message": "Bad key sk-very-secret"}}}])
     session = server.session()
     server.prompt(session)
-    paths = [path.replace("{sessionID}", session) for path, methods in server.get("/doc")["paths"].items() if "get" in methods]
-    for path in paths:
+    readable = [path for path, methods in server.get("/doc")["paths"].items() if "get" in methods]
+    for path in (path.replace("{sessionID}", session) for path in readable):
         if "{" not in path and not path.endswith(("/event", "/next")):
             assert b"very-secret" not in server.request("GET", path, request="true", text="true").raw, path
 

@@ -9,6 +9,7 @@
 
 struct waiting {
     struct strv paths; /* that the call is known to change */
+    bool anywhere;     /* it may change others too */
     loop_fn ready;
     void *arg;
 };
@@ -17,7 +18,7 @@ struct undo {
     struct turn *turn;
     const struct project *project;
     struct snapshot before, after;
-    bool taken;
+    bool taken, whole; /* whether `before` holds anything yet, and the whole project */
     struct error err;
     VEC(struct waiting) queue;
     struct waiting current; /* on the worker */
@@ -64,8 +65,8 @@ static void save_state(void *arg)
 {
     struct undo *undo = arg;
 
-    if (!undo->taken &&
-        snapshot_take(&undo->before, undo->project, NULL, &undo->turn->aborted, &undo->err) < 0)
+    if (undo->current.anywhere &&
+        snapshot_widen(&undo->before, undo->project, &undo->turn->aborted, &undo->err) < 0)
         return;
     if (undo->current.paths.len)
         snapshot_extend(&undo->before, undo->project, &undo->current.paths, &undo->err);
@@ -78,11 +79,15 @@ static void state_saved(void *arg)
     struct undo *undo = arg;
     struct waiting served = undo->current;
 
-    /* Stopped before the first write, the turn has changed nothing. */
-    if (undo->taken || !undo->turn->aborted) {
+    /* After an abort the call does not run, so what was saved before is still all that is needed.
+     */
+    if (undo->turn->aborted && undo->err.message) {
+        error_release(&undo->err);
+    } else {
         record(undo);
         name_skipped(undo);
         undo->taken = true;
+        undo->whole |= served.anywhere;
     }
     undo->current = (struct waiting){0};
     serve_next(undo);
@@ -96,7 +101,7 @@ static void serve_next(struct undo *undo)
         struct waiting next = undo->queue.at[0];
 
         VEC_REMOVE(undo->queue, 0);
-        if (!undo->err.message && (!undo->taken || next.paths.len)) {
+        if (!undo->err.message && ((next.anywhere && !undo->whole) || next.paths.len)) {
             undo->current = next;
             worker_submit(save_state, state_saved, undo);
         } else {
@@ -132,7 +137,10 @@ void undo_before_write(struct turn *turn, const struct call *call, loop_fn ready
     }
     struct waiting *waiting = VEC_PUSH(turn->undo->queue);
 
-    *waiting = (struct waiting){.ready = ready, .arg = arg};
+    *waiting =
+        (struct waiting){.anywhere = !(call->tool->flags & (TOOL_FOR_EDITORS | TOOL_FOR_PATCHERS)),
+                         .ready = ready,
+                         .arg = arg};
     list_targets(&waiting->paths, call);
     serve_next(turn->undo);
 }
