@@ -1,13 +1,10 @@
 #include "base/text.h"
+#include "build.h"
 #include "discovery.h"
 #include "overlay.h"
 #include "prompt_ui.h"
 #include "pruning.h"
 #include "selection.h"
-
-#ifndef OPENCODEZ_VERSION
-#define OPENCODEZ_VERSION CONTRACT_VERSION "+opencodez.1"
-#endif
 
 static const struct config_key config_keys[] = {
     {"responses", JSON_OBJECT, selection_config_keys},
@@ -29,7 +26,8 @@ static json *inherit(const json *section)
 static const struct extension overlay = {
     .abi = EXTENSION_ABI,
     .name = OVERLAY_NAME,
-    .identity = &(const struct identity){OVERLAY_NAME, OPENCODEZ_VERSION, "OPENCODEZ_"},
+    .identity =
+        &(const struct identity){OVERLAY_NAME, build_version, "OPENCODEZ_", build_shown_version},
     .config_keys = config_keys,
     .commands = overlay_commands,
     .routes = overlay_routes,

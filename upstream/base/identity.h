@@ -9,7 +9,8 @@
 struct identity {
     const char *name; /* the command, and the last part of each root */
     const char *version;
-    const char *env_prefix; /* of our own variables, with its underscore */
+    const char *env_prefix;    /* of our own variables, with its underscore */
+    const char *shown_version; /* optional: what --version prints instead */
 };
 
 void identity_set(const struct identity *identity);

@@ -164,7 +164,8 @@ static int invoke(const struct invocation *call)
     if (args_parse(&args, call->rest.len ? call->rest.at : (char *[]){NULL}, tables.at, &err) < 0)
         status = console_fail(&err);
     else if (json_get(args.flags, "version"))
-        console_printf("%s\n", identity()->version);
+        console_printf("%s\n",
+                       identity()->shown_version ? identity()->shown_version : identity()->version);
     else if (json_get(args.flags, "help") || ((!command || !command->run) && !args.words.len))
         cli_help(buf_str(&call->words), command, &call->below, tables.at);
     else

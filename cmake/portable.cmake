@@ -1,0 +1,17 @@
+# -DPORTABLE=ON, as release/build sets it: one hardened file that needs only the C library.
+set(CMAKE_FIND_LIBRARY_SUFFIXES .a ${CMAKE_FIND_LIBRARY_SUFFIXES})
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+                    -ffunction-sections -fdata-sections -ffile-prefix-map=${CMAKE_SOURCE_DIR}/=)
+
+if(APPLE)
+  add_link_options(LINKER:-dead_strip)
+  return()
+endif()
+
+add_compile_options(-fstack-clash-protection)
+add_link_options(-pie LINKER:-z,relro,-z,now,-z,noexecstack,-z,pack-relative-relocs
+                 LINKER:--gc-sections,--as-needed,-O1,-Map=link.map)
+# In a group, the archives may be named in any order.
+add_link_options(LINKER:--start-group)
+set(CMAKE_C_STANDARD_LIBRARIES -Wl,--end-group)
