@@ -4,6 +4,9 @@
 #include "base/console.h"
 #include "library.h"
 #include "overlay.h"
+#include "pack.h"
+#include "uninstall.h"
+#include "update_views.h"
 
 const struct flag overlay_session_flags[] = {
     {"system", 0, "NAME", "System prompt for this session, or none"},
@@ -87,10 +90,35 @@ static const struct command prompt_commands[] = {
      .summary = "List System prompts, Tones and templates",
      .flags = list_flags,
      .run = list_prompts},
+    {.name = "export",
+     .usage = "FILE.zip [NAME...]",
+     .summary = "Pack your prompts, or the named ones, to share",
+     .flags = pack_export_flags,
+     .run = pack_export,
+     .min_words = 1,
+     .max_words = -1},
+    {.name = "import",
+     .usage = "FILE.zip",
+     .summary = "Add a pack's prompts to your library",
+     .flags = pack_import_flags,
+     .run = pack_import,
+     .min_words = 1,
+     .max_words = 1},
     {0},
 };
 
 const struct command overlay_commands[] = {
     {.name = "prompt", .summary = "See what the model is sent", .subcommands = prompt_commands},
+    {.name = "update",
+     .alias = "upgrade",
+     .usage = "[VERSION]",
+     .summary = "Install the latest release, or the named one",
+     .flags = update_flags,
+     .run = update_command,
+     .max_words = 1},
+    {.name = "uninstall",
+     .summary = "Remove this program, and keep your data unless asked",
+     .flags = uninstall_flags,
+     .run = uninstall_command},
     {0},
 };

@@ -1,7 +1,8 @@
-/* A name is only ever compared with a folder's listing, never made into a path, so none can reach
- * outside the library. */
+/* A name to read is only ever compared with a folder's listing, never made into a path, so none can
+ * reach outside the library. */
 #include "library.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "api/prompts.h"
@@ -12,7 +13,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-enum { PROMPT_MAX_BYTES = 256 * 1024, NAMES_OFFERED = 3 };
+enum { NAMES_OFFERED = 3 };
 
 extern const struct embedded_file bundled_prompts[];
 
@@ -112,20 +113,29 @@ static int find_user_file(char **path, enum prompt_kind kind, const char *name, 
     return rc;
 }
 
+static bool is_text(struct slice bytes)
+{
+    return utf8_valid(bytes) && !slice_count(bytes, '\0');
+}
+
+void library_tidy(struct buf *out, struct slice bytes)
+{
+    for (struct slice rest = slice_trim(slice_skip_bom(bytes)), line; slice_line(&rest, &line);) {
+        buf_add_slice(out, line);
+        if (rest.len)
+            buf_add_char(out, '\n');
+    }
+}
+
 static int read_user_file(struct prompt *out, struct error *err)
 {
     struct buf bytes = {0};
-    struct slice line;
     int rc = file_read(&bytes, out->path, PROMPT_MAX_BYTES, err);
-    struct slice rest = slice_skip_bom(buf_slice(&bytes));
 
-    if (rc == 0 && (!utf8_valid(rest) || slice_count(rest, '\0')))
+    if (rc == 0 && !is_text(buf_slice(&bytes)))
         rc = error_set_kind(err, ERROR_INVALID, "%s is not UTF-8 text", out->path);
-    for (rest = slice_trim(rest); rc == 0 && slice_line(&rest, &line);) {
-        buf_add_slice(&out->text, line);
-        if (rest.len)
-            buf_add_char(&out->text, '\n');
-    }
+    if (rc == 0)
+        library_tidy(&out->text, buf_slice(&bytes));
     buf_release(&bytes);
     return rc;
 }
@@ -208,4 +218,41 @@ json *library_template(const char *name, struct error *err)
     }
     prompt_release(&file);
     return pair;
+}
+
+char *library_file(enum prompt_kind kind, const char *name)
+{
+    return xasprintf("%s/%s%s", kinds[kind].folder, name, kinds[kind].extensions[0]);
+}
+
+char *library_identify(const char *path, enum prompt_kind *kind)
+{
+    char *folder = path_parent(path), *name = NULL;
+    bool plain = is_text(slice_of(path)) && *path != '/' && !strstr(path, "../");
+
+    for (const char *at = path; *at; at++)
+        plain &= !iscntrl((unsigned char)*at);
+    for (enum prompt_kind each = 0; plain && each < PROMPT_KINDS; each++) {
+        struct slice stem = name_of(each, path_name(path));
+
+        if (stem.len && !name && strcasecmp(path_name(folder), kinds[each].folder) == 0) {
+            name = slice_dup(stem);
+            *kind = each;
+        }
+    }
+    free(folder);
+    return name;
+}
+
+int library_check(enum prompt_kind kind, struct slice bytes, struct error *err)
+{
+    if (!is_text(bytes))
+        return error_set_kind(err, ERROR_INVALID, "it is not UTF-8 text");
+    if (kind != PROMPT_TEMPLATE)
+        return 0;
+    json *template = jsonc_parse(bytes, err);
+    int rc = template ? check_template(template, err) : -1;
+
+    json_free(template);
+    return rc;
 }

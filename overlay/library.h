@@ -6,6 +6,8 @@
 
 enum prompt_kind { PROMPT_SYSTEM, PROMPT_TONE, PROMPT_TEMPLATE, PROMPT_KINDS };
 
+enum { PROMPT_MAX_BYTES = 256 * 1024 };
+
 /* Turns a System or Tone off; no file can have this name. */
 #define PROMPT_NONE "none"
 
@@ -25,3 +27,11 @@ int library_read(struct prompt *out, enum prompt_kind kind, const char *name, st
 void prompt_release(struct prompt *prompt);
 /* A template's {system?, tone?}. The prompts that it names may not exist. */
 json *library_template(const char *name, struct error *err);
+
+/* A prompt's path below the library, such as "tone/brief.md". */
+NEVER_NULL char *library_file(enum prompt_kind kind, const char *name);
+/* The name and kind of the prompt that a path ends in, or NULL if it is none or holds "..". */
+char *library_identify(const char *path, enum prompt_kind *kind);
+/* Whether a file's bytes are usable as that kind of prompt; and the text that they give. */
+int library_check(enum prompt_kind kind, struct slice bytes, struct error *err);
+void library_tidy(struct buf *out, struct slice bytes);

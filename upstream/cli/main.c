@@ -23,13 +23,6 @@ static const struct flag common_flags[] = {
     {0},
 };
 
-struct invocation {
-    struct buf words; /* the program and the commands named */
-    const struct command *command;
-    struct command_set below;
-    struct strv rest;
-};
-
 static void add_commands(struct command_set *set, const struct command *table)
 {
     for (; table && table->name; table++)
@@ -77,8 +70,26 @@ static const struct flag *common_flag(const char *word)
     return NULL;
 }
 
-static void find_command(struct invocation *call, char **argv)
+static void find_flags(struct invocation *call)
 {
+    const struct command *command = call->command;
+
+    VEC_EACH (row, call->below.rows)
+        if (!call->command && str_is((*row)->name, default_command))
+            command = *row;
+    if (command && command->flags)
+        *VEC_PUSH(call->tables) = command->flags;
+    for (const struct extension *const *each = extensions(); *each; each++)
+        if (command && command->options & COMMAND_SESSION_FLAGS && (*each)->session_flags)
+            *VEC_PUSH(call->tables) = (*each)->session_flags;
+    *VEC_PUSH(call->tables) = common_flags;
+    *VEC_PUSH(call->tables) = NULL;
+    call->to_run = command;
+}
+
+void cli_find(struct invocation *call, char **argv)
+{
+    *call = (struct invocation){0};
     buf_add_str(&call->words, identity()->name);
     for (const struct command *const *row = all_command; *row; row++)
         *VEC_PUSH(call->below.rows) = *row;
@@ -97,6 +108,15 @@ static void find_command(struct invocation *call, char **argv)
     for (; *argv; argv++)
         strv_add(&call->rest, *argv);
     drop_namesakes(&call->below);
+    find_flags(call);
+}
+
+void cli_release(struct invocation *call)
+{
+    strv_release(&call->rest);
+    free(call->tables.at);
+    free(call->below.rows.at);
+    buf_release(&call->words);
 }
 
 static int unknown_command(const struct invocation *call, const char *word)
@@ -144,34 +164,22 @@ static int run(const struct invocation *call, const struct command *command,
 
 static int invoke(const struct invocation *call)
 {
-    const struct command *command = call->command;
-    VEC(const struct flag *) tables = {0};
+    const struct command *command = call->to_run;
     struct error err = {0};
     struct args args;
     int status = 0;
 
-    VEC_EACH (row, call->below.rows)
-        if (!call->command && str_is((*row)->name, default_command))
-            command = *row;
-    if (command && command->flags)
-        *VEC_PUSH(tables) = command->flags;
-    for (const struct extension *const *each = extensions(); *each; each++)
-        if (command && command->options & COMMAND_SESSION_FLAGS && (*each)->session_flags)
-            *VEC_PUSH(tables) = (*each)->session_flags;
-    *VEC_PUSH(tables) = common_flags;
-    *VEC_PUSH(tables) = NULL;
-
-    if (args_parse(&args, call->rest.len ? call->rest.at : (char *[]){NULL}, tables.at, &err) < 0)
+    if (args_parse(&args, call->rest.len ? call->rest.at : (char *[]){NULL}, call->tables.at,
+                   &err) < 0)
         status = console_fail(&err);
     else if (json_get(args.flags, "version"))
         console_printf("%s\n",
                        identity()->shown_version ? identity()->shown_version : identity()->version);
     else if (json_get(args.flags, "help") || ((!command || !command->run) && !args.words.len))
-        cli_help(buf_str(&call->words), command, &call->below, tables.at);
+        cli_help(buf_str(&call->words), command, &call->below, call->tables.at);
     else
         status = run(call, command, &args);
     args_release(&args);
-    free(tables.at);
     return status;
 }
 
@@ -185,7 +193,7 @@ static void fill_standard_descriptors(void)
 
 int agent_main(int argc, char **argv, const struct extension *const *list)
 {
-    struct invocation call = {0};
+    struct invocation call;
     struct error err = {0};
 
     fill_standard_descriptors();
@@ -198,14 +206,12 @@ int agent_main(int argc, char **argv, const struct extension *const *list)
                                  (*each)->abi, EXTENSION_ABI);
     extensions_set(list);
 
-    find_command(&call, argv + (argc > 0));
+    cli_find(&call, argv + (argc > 0));
     int status = invoke(&call);
     api_shutdown();
     if (console_flush(&err) < 0 && status == 0)
         status = console_fail(&err);
     error_release(&err);
-    strv_release(&call.rest);
-    free(call.below.rows.at);
-    buf_release(&call.words);
+    cli_release(&call);
     return status;
 }
