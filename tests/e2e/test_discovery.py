@@ -167,6 +167,23 @@ def test_our_credentials_are_never_served(agent, api):
     assert "test-key" not in str(api.get("/vcs/diff", mode="git", directory=agent.home))
 
 
+def test_tools_need_leave_for_our_credentials_even_with_home_as_the_project(agent):
+    auth = agent.write(agent.data_dir / "auth.json", {"x": {"type": "api", "key": "test-key"}})
+    agent.write(agent.home / "notes", "plain\n")
+    config = agent.config_file.read_text()
+    assert "plain" in agent.run_json([call("read", filePath="notes")], cwd=agent.home).tools[0]["output"]
+    for step in (
+        call("read", filePath=str(auth)),
+        call("write", filePath=str(agent.config_dir / "opencode.json"), content="{}"),
+        call("bash", command=f"cat {auth}"),
+        call("bash", command=f"echo >> {agent.config_file}"),
+    ):
+        run = agent.run_json([step], cwd=agent.home, code=None)
+        assert run.tools[0]["status"] == "error" and "external_directory" in run.out + run.err, step
+        assert "test-key" not in run.out
+    assert agent.config_file.read_text() == config
+
+
 def test_completion_follows_the_disk_and_the_ignore_rules(agent, api):
     agent.write(".gitignore", "build\n")
     agent.write("build/widget.o", "")

@@ -123,7 +123,8 @@ void project_free(struct project *project)
 
 bool project_holds(const struct project *project, const char *path)
 {
-    return path_within(str_is(project->root, "/") ? project->directory : project->root, path);
+    return path_within(str_is(project->root, "/") ? project->directory : project->root, path) &&
+           !project_file_is_secret(path);
 }
 
 char *project_branch(const struct project *project)

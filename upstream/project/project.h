@@ -21,7 +21,8 @@ struct project {
 
 struct project *project_open(const char *directory, struct error *err);
 void project_free(struct project *project);
-/* Whether a resolved path is the project's own, so that no external_directory rule applies. */
+/* Whether a resolved path is the project's own, so that no external_directory rule applies. Our
+ * credential files never are, even where the project is the home folder. */
 bool project_holds(const struct project *project, const char *path);
 /* The branch checked out now, or NULL. */
 char *project_branch(const struct project *project);

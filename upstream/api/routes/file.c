@@ -23,7 +23,10 @@ static char *requested_path(const struct api_request *request, struct error *err
     char *written = path_resolve(project->directory, given), *real = path_real(written);
     free(written);
     if (!project_holds(project, real)) {
-        error_fill(err, ERROR_INVALID, "%s lies outside the project", given);
+        error_fill(err, ERROR_INVALID,
+                   project_file_is_secret(real) ? "%s can hold credentials, so it is not served"
+                                                : "%s lies outside the project",
+                   given);
         str_set(&real, NULL);
     }
     return real;
@@ -115,9 +118,7 @@ static json *read_content(struct api_request *request, struct error *err)
     struct buf bytes = {0};
     json *body = NULL;
 
-    if (path && project_file_is_secret(path))
-        error_fill(err, ERROR_INVALID, "%s can hold credentials, so it is not served", path);
-    else if (path && (!file_exists(path) || file_read(&bytes, path, CONTENT_MAX_BYTES, err) == 0))
+    if (path && (!file_exists(path) || file_read(&bytes, path, CONTENT_MAX_BYTES, err) == 0))
         body = describe_content(path, buf_slice(&bytes), !json_is(request->query, "trim", "false"));
     buf_release(&bytes);
     free(path);
