@@ -35,7 +35,7 @@ struct process {
     struct pipe_end input, output, errors;
     struct evbuffer *unsent; /* NULL unless it is piped */
     struct timer *deadline;
-    bool reaped, stopping;
+    bool reaped, stopping, on_terminal;
     int status;
 };
 
@@ -169,6 +169,12 @@ static void on_child_signal(evutil_socket_t signal, short what, void *arg)
         on_reaped(process);
 }
 
+/* An interactive shell ignores SIGTERM. */
+static int polite_signal(const struct process *process)
+{
+    return process->on_terminal ? SIGHUP : SIGTERM;
+}
+
 static void await_or_kill(const struct process *process, int64_t deadline)
 {
     while (!process->reaped && waitpid(process->pid, NULL, WNOHANG) == 0 &&
@@ -188,7 +194,8 @@ static void stop_at_exit(void)
         if (process->input.event)
             close(process->input.fd);
         if (process->events && (!process->reaped || process->stopping))
-            spawn_signal(process->pid, process->stopping && !process->unsent ? SIGKILL : SIGTERM);
+            spawn_signal(process->pid,
+                         process->stopping && !process->unsent ? SIGKILL : polite_signal(process));
     }
     VEC_EACH (each, running)
         if ((*each)->unsent)
@@ -270,6 +277,36 @@ struct process *process_start_piped(const struct process_spec *spec,
     return process;
 }
 
+struct process *process_start_terminal(const struct process_spec *spec, int columns, int rows,
+                                       const struct process_events *events, void *arg,
+                                       struct error *err)
+{
+    int ours;
+
+    watch_children();
+    pid_t pid = spawn_terminal(spec, columns, rows, &ours, err);
+    if (pid < 0)
+        return NULL;
+    struct process *process = adopt(pid, events, arg);
+
+    process->unsent = evbuffer_new();
+    process->on_terminal = true;
+    watch_end(process, &process->input, fcntl(ours, F_DUPFD_CLOEXEC, 0));
+    watch_end(process, &process->output, ours);
+    return process;
+}
+
+void process_resize(struct process *process, int columns, int rows)
+{
+    if (process->output.event)
+        spawn_resize(process->output.fd, columns, rows);
+}
+
+void process_signal(struct process *process, int signal)
+{
+    spawn_signal(process->pid, signal);
+}
+
 void process_write(struct process *process, struct slice bytes)
 {
     if (!process->input.event || !bytes.len)
@@ -284,6 +321,6 @@ void process_stop(struct process *process)
         return;
     process->stopping = true;
     close_end(&process->input);
-    spawn_signal(process->pid, SIGTERM);
+    spawn_signal(process->pid, polite_signal(process));
     timer_start(process->deadline, STOP_GRACE_MS);
 }

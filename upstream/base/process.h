@@ -5,10 +5,13 @@
 #include "base/buf.h"
 #include "base/error.h"
 
+struct sandbox;
+
 struct process_spec {
     const char *const *argv; /* NULL-terminated; argv[0] is looked up in PATH */
     const char *directory;
     const char *const *env; /* changes to ours, NULL-terminated: "NAME=value" sets, "NAME" unsets */
+    const struct sandbox *sandbox; /* optional */
 };
 
 struct process_events {
@@ -31,6 +34,14 @@ struct process *process_start(const struct process_spec *spec, const struct proc
 struct process *process_start_piped(const struct process_spec *spec,
                                     const struct process_events *events, void *arg,
                                     struct error *err);
+/* As process_start_piped, with a new pseudo-terminal as its controlling terminal and for all three
+ * streams. */
+struct process *process_start_terminal(const struct process_spec *spec, int columns, int rows,
+                                       const struct process_events *events, void *arg,
+                                       struct error *err);
+void process_resize(struct process *process, int columns, int rows);
+/* Signals every process in its session. */
+void process_signal(struct process *process, int signal);
 /* Queues bytes for a piped process; never blocks. They are lost if it has closed its stdin. */
 void process_write(struct process *process, struct slice bytes);
 /* Ends its process group: politely, then by force. The exit event follows. */

@@ -5,8 +5,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/sandbox.h"
 #include "base/text.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): macOS has it in no header */
@@ -76,11 +78,15 @@ static void plan_attributes(posix_spawnattr_t *attributes)
     posix_spawnattr_setsigmask(attributes, &signals);
 }
 
-static void plan_files(posix_spawn_file_actions_t *actions, const char *directory, const int fds[3])
+/* A session leader that opens a terminal makes it its controlling one. */
+static void plan_files(posix_spawn_file_actions_t *actions, const char *directory, const int fds[3],
+                       const char *terminal)
 {
     posix_spawn_file_actions_init(actions);
     for (int target = 0; target < 3; target++)
-        if (fds[target] >= 0)
+        if (terminal)
+            posix_spawn_file_actions_addopen(actions, target, terminal, O_RDWR, 0);
+        else if (fds[target] >= 0)
             posix_spawn_file_actions_adddup2(actions, fds[target], target);
         else
             posix_spawn_file_actions_addopen(actions, target, "/dev/null", O_RDWR, 0);
@@ -91,7 +97,8 @@ static void plan_files(posix_spawn_file_actions_t *actions, const char *director
 #endif
 }
 
-pid_t spawn(const struct process_spec *spec, const int fds[3], struct error *err)
+static pid_t spawn_here(const struct process_spec *spec, const int fds[3], const char *terminal,
+                        struct error *err)
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
@@ -99,7 +106,7 @@ pid_t spawn(const struct process_spec *spec, const int fds[3], struct error *err
     pid_t pid;
 
     plan_attributes(&attributes);
-    plan_files(&actions, spec->directory, fds);
+    plan_files(&actions, spec->directory, fds, terminal);
     int failure = posix_spawnp(&pid, spec->argv[0], &actions, &attributes,
                                (char *const *)spec->argv, environment);
     posix_spawn_file_actions_destroy(&actions);
@@ -111,6 +118,59 @@ pid_t spawn(const struct process_spec *spec, const int fds[3], struct error *err
         return error_errno(err, "cannot run %s in %s", spec->argv[0], spec->directory);
     errno = failure;
     return error_errno(err, "cannot run %s", spec->argv[0]);
+}
+
+struct start {
+    const struct process_spec *spec;
+    const int *fds;
+    const char *terminal;
+    struct error *err;
+    pid_t pid;
+};
+
+static void start_child(void *arg)
+{
+    struct start *start = arg;
+
+    start->pid = spawn_here(start->spec, start->fds, start->terminal, start->err);
+}
+
+static pid_t spawn_confined(struct start start)
+{
+    if (!start.spec->sandbox)
+        start_child(&start);
+    else if (sandbox_run(start.spec->sandbox, start_child, &start, start.err) < 0)
+        return -1;
+    return start.pid;
+}
+
+pid_t spawn(const struct process_spec *spec, const int fds[3], struct error *err)
+{
+    return spawn_confined((struct start){spec, fds, NULL, err});
+}
+
+void spawn_resize(int terminal, int columns, int rows)
+{
+    ioctl(terminal, TIOCSWINSZ, &(struct winsize){(unsigned short)rows, (unsigned short)columns});
+}
+
+pid_t spawn_terminal(const struct process_spec *spec, int columns, int rows, int *ours,
+                     struct error *err)
+{
+    char name[128];
+    pid_t pid = -1;
+
+    *ours = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (*ours < 0 || grantpt(*ours) < 0 || unlockpt(*ours) < 0 ||
+        ptsname_r(*ours, name, sizeof(name)) != 0) {
+        error_fill_errno(err, "cannot open a pseudo-terminal");
+    } else {
+        spawn_resize(*ours, columns, rows);
+        pid = spawn_confined((struct start){spec, NULL, name, err});
+    }
+    if (pid < 0)
+        spawn_close(ours);
+    return pid;
 }
 
 /* Programs such as timeout(1) leave the group but not the session; /proc, where there is one, finds

@@ -346,6 +346,8 @@ const struct config_key schema_config[] = {
     {"provider", JSON_OBJECT, MAP_OF(provider)},
     {"reference", JSON_OBJECT, references},
     {"references", JSON_OBJECT, references},
+    {"sandbox", JSON_BOOL | JSON_OBJECT,
+     KEYS({"enabled", JSON_BOOL}, {"network", JSON_BOOL}, {"write", JSON_ARRAY, strings})},
     {"server", JSON_OBJECT, server},
     {"share", JSON_STRING},
     {"shell", JSON_STRING},

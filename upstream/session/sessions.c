@@ -12,6 +12,7 @@
 #include "session/bus.h"
 #include "store/store.h"
 #include "tool/output.h"
+#include "tool/terminals.h"
 
 static const char untitled[] = "New session - ", untitled_child[] = "Child session - ";
 
@@ -154,6 +155,7 @@ int session_delete(const char *id, struct error *err)
         rc = rc < 0 ? rc : session_delete(json_str(child, "id"), err);
     if (rc == 0 && (rc = store_delete_session(id, err)) == 0) {
         output_forget(id);
+        terminals_close_session(id);
         session_publish(info, "session.deleted", json_build("{info:r}", info));
     }
     json_free(children);

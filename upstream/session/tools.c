@@ -18,6 +18,7 @@ static const struct tool *const all[] = {
     &tool_question,
     &tool_read_tool_result,
     &tool_structured_output,
+    &tool_terminal,
 };
 /* clang-format on */
 

@@ -9,7 +9,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "permission/command.h"
-#include "permission/program.h"
+#include "tool/launch.h"
 #include "tool/output.h"
 
 enum {
@@ -26,29 +26,6 @@ struct bash {
     struct output *output;
     struct timer *deadline, *progress;
     bool timed_out;
-};
-
-/* Nothing may wait for a person, and our own credentials stay with us. */
-static const char *const environment[] = {
-    "PAGER=cat",
-    "GIT_PAGER=cat",
-    "EDITOR=false",
-    "VISUAL=false",
-    "GIT_EDITOR=false",
-    "GIT_MERGE_AUTOEDIT=no",
-    "GIT_TERMINAL_PROMPT=0",
-    "GH_PROMPT_DISABLED=1",
-    "SSH_ASKPASS_REQUIRE=never",
-    "DEBIAN_FRONTEND=noninteractive",
-    "TERM=dumb",
-    "AGENT=1",
-    "OPENCODE=1",
-    "OPENCODE_SERVER_PASSWORD",
-    "OPENCODE_AUTH_CONTENT",
-    "GPG_TTY",
-    "BASH_ENV",
-    "CDPATH",
-    NULL,
 };
 
 /* Adds a need for a path unless the rules allow it or it is there already: one command can name
@@ -107,7 +84,7 @@ static void need_unknown(struct call *call, const struct strv *targets, const ch
                                  .reason = "is written to, and which file that is cannot be told"});
 }
 
-static void add_needs(struct call *call, const char *command, const char *directory)
+void bash_add_needs(struct call *call, const char *command, const char *directory)
 {
     const struct project *project = call->project;
     struct command_context context = {command, directory,
@@ -157,28 +134,8 @@ static int bash_prepare(struct call *call, struct error *err)
     if (timeout_ms < 0)
         return error_set(err, "timeout must be a positive number of milliseconds.");
     str_set(&call->title, command);
-    add_needs(call, command, bash->directory);
+    bash_add_needs(call, command, bash->directory);
     return 0;
-}
-
-/* The user's own shell if it speaks the syntax that models write and that we parse. */
-static const char *default_shell(void)
-{
-    static char *shell;
-    const char *own = env_get("SHELL");
-
-    if (!shell && own && word_listed(path_name(own), "bash zsh"))
-        shell = process_which(own);
-    if (!shell)
-        shell = process_which("bash");
-    return shell ? shell : "/bin/sh";
-}
-
-const char *bash_shell(const json *config)
-{
-    const char *shell = json_str(config, "shell");
-
-    return str_blank(shell) ? default_shell() : shell;
 }
 
 static void on_progress(void *arg)
@@ -245,23 +202,17 @@ static void bash_run(struct call *call)
 {
     static const struct process_events events = {on_output, on_exit_status};
     struct bash *bash = call->state;
-    const char *shell = bash_shell(call->config->values), *argv[5] = {0}, **word = argv;
+    struct launch launch;
     struct error err = {0};
 
-    *word++ = shell;
-    /* Even with -c, zsh reads .zshenv, and bash reads .bashrc below sshd. */
-    if (word_listed(path_name(shell), "bash zsh"))
-        *word++ = str_is(path_name(shell), "zsh") ? "-f" : "--norc";
-    *word++ = "-c";
-    *word = json_str(call->input, "command");
-    bash->process = process_start(&(struct process_spec){argv, bash->directory, environment},
-                                  &events, call, &err);
+    launch_init(&launch, call, json_str(call->input, "command"), bash->directory, false);
+    bash->process = process_start(&launch.spec, &events, call, &err);
+    launch_release(&launch);
     if (!bash->process) {
         call_fail_with(call, &err);
         return;
     }
-    json_free(call->metadata);
-    call->metadata = json_build("{output:''}");
+    json_set_str(call->metadata, "output", "");
     bash->output = output_new(call);
     bash->progress = timer_new(on_progress, call);
     bash->deadline = timer_new(on_timeout, bash);

@@ -126,4 +126,4 @@ NEVER_NULL json *tool_describe(const struct tool *tool);
 int tool_check_input(const struct tool *tool, json *input, struct error *err);
 
 extern const struct tool tool_apply_patch, tool_bash, tool_edit, tool_glob, tool_grep, tool_read,
-    tool_write;
+    tool_terminal, tool_write;

@@ -1,0 +1,119 @@
+#include "tool/launch.h"
+
+#include "base/identity.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "permission/program.h"
+#include "project/repo.h"
+#include "tool/bash.h"
+
+/* Our own credentials stay with us. */
+static const char *const always_env[] = {
+    "PAGER=cat",
+    "GIT_PAGER=cat",
+    "AGENT=1",
+    "OPENCODE=1",
+    "OPENCODE_SERVER_PASSWORD",
+    "OPENCODE_AUTH_CONTENT",
+    "GPG_TTY",
+    "BASH_ENV",
+    "CDPATH",
+    "SSH_ASKPASS_REQUIRE=never",
+    NULL,
+};
+
+/* Without a terminal, nothing may wait for a person. */
+static const char *const piped_env[] = {
+    "EDITOR=false",
+    "VISUAL=false",
+    "GIT_EDITOR=false",
+    "GIT_MERGE_AUTOEDIT=no",
+    "GIT_TERMINAL_PROMPT=0",
+    "GH_PROMPT_DISABLED=1",
+    "DEBIAN_FRONTEND=noninteractive",
+    "TERM=dumb",
+    NULL,
+};
+
+/* The model's keystrokes do not belong in the user's shell history. */
+static const char *const terminal_env[] = {
+    "TERM=xterm-256color", "HISTFILE=/dev/null", "COLUMNS", "LINES", "TMUX", NULL};
+
+static const char *const always_writable[] = {
+    "/tmp",     "/var/tmp",  "/dev/null", "/dev/zero", "/dev/full",
+    "/dev/tty", "/dev/ptmx", "/dev/pts",  "/dev/shm",  NULL,
+};
+
+/* The user's own shell if it speaks the syntax that models write and that we parse. */
+static const char *default_shell(void)
+{
+    static char *shell;
+    const char *own = env_get("SHELL");
+
+    if (!shell && own && word_listed(path_name(own), "bash zsh"))
+        shell = process_which(own);
+    if (!shell)
+        shell = process_which("bash");
+    return shell ? shell : "/bin/sh";
+}
+
+const char *bash_shell(const json *config)
+{
+    const char *shell = json_str(config, "shell");
+
+    return str_blank(shell) ? default_shell() : shell;
+}
+
+static void add_all(struct strv *list, const char *const *items)
+{
+    for (; *items; items++)
+        strv_add(list, *items);
+}
+
+static void plan_sandbox(struct sandbox *sandbox, const json *settings,
+                         const struct project *project)
+{
+    struct repo repo;
+
+    sandbox->offline = !json_bool(settings, "network", true);
+    add_all(&sandbox->writable, always_writable);
+    strv_add(&sandbox->writable, project->git_dir ? project->root : project->directory);
+    if (env_get("TMPDIR"))
+        strv_add(&sandbox->writable, env_get("TMPDIR"));
+    /* A linked work tree commits into the repository that it belongs to. */
+    if (project->git_dir && repo_at(&repo, project->root)) {
+        strv_add(&sandbox->writable, repo.common_dir);
+        repo_release(&repo);
+    }
+    JSON_EACH (path, json_get(settings, "write"))
+        strv_take(&sandbox->writable,
+                  path_resolve(project->directory, json_str_or(path, NULL, "")));
+}
+
+void launch_init(struct launch *launch, const struct call *call, const char *command,
+                 const char *directory, bool on_terminal)
+{
+    const char *shell = bash_shell(call->config->values), **word = launch->argv;
+    const json *sandbox = json_get(call->config->values, "sandbox");
+
+    *launch = (struct launch){{launch->argv, directory}};
+    *word++ = shell;
+    /* Even with -c, zsh reads .zshenv, and bash reads .bashrc below sshd. */
+    if (word_listed(path_name(shell), "bash zsh"))
+        *word++ = str_is(path_name(shell), "zsh") ? "-f" : "--norc";
+    *word++ = "-c";
+    *word = command;
+    add_all(&launch->env, always_env);
+    add_all(&launch->env, on_terminal ? terminal_env : piped_env);
+    launch->spec.env = (const char *const *)launch->env.at;
+    if (sandbox && json_bool(sandbox, NULL, json_bool(sandbox, "enabled", true))) {
+        plan_sandbox(&launch->sandbox, sandbox, call->project);
+        launch->spec.sandbox = &launch->sandbox;
+    }
+}
+
+void launch_release(struct launch *launch)
+{
+    strv_release(&launch->env);
+    strv_release(&launch->sandbox.writable);
+}
