@@ -49,3 +49,5 @@ struct key key_normal(uint32_t code, unsigned mods);
 bool key_parse(struct key *out, struct slice name);
 /* Appends its name, without the leader. */
 void key_write(struct buf *out, struct key key);
+/* Appends a Unicode character as UTF-8. */
+void key_write_character(struct buf *out, uint32_t code);

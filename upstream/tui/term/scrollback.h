@@ -8,7 +8,7 @@
 void scrollback_commit(const struct line *line);
 /* Writes the queued rows and what changed in the live region. Live rows are cut at the terminal's
  * width; of more than fit its height, the last are shown. The cursor goes to a row and column of
- * `live`, or is hidden if the row is negative. To leave nothing behind, paint no rows last. */
+ * `live`, or is hidden if the row is negative. Closing the terminal erases them. */
 void scrollback_paint(const struct lines *live, int cursor_row, int cursor_column);
 
 /* The rest is for term/ and tests. */

@@ -37,7 +37,7 @@ void terminal_notify(const char *message);
 void terminal_suspend(void);
 /* Hands the terminal to `command path`, such as $EDITOR or a pager. The shell reads `command`; the
  * path stays one word. The loop runs on meanwhile and painting does nothing. `done` comes from the
- * loop with the exit status (-1 if there is none), and `redraw` after it. */
+ * loop with the exit status (-1 if there is none), just after `redraw`. */
 void terminal_run(const char *command, const char *path, void (*done)(void *arg, int status),
                   void *arg);
 /* Lets the user edit `text` in $VISUAL or $EDITOR. `done` is lent the result, or else why there is
@@ -49,3 +49,8 @@ void terminal_edit(struct slice text,
 
 /* Sends bytes as they are; nothing while the terminal is closed or handed over. */
 void terminal_write(struct slice bytes);
+/* Whether it is open and not handed over. */
+bool terminal_is_ours(void);
+/* Puts the terminal back for another program, and gives the descriptor to read it by. */
+int terminal_hand_over(void);
+void terminal_take_back(void);

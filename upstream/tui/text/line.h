@@ -3,10 +3,8 @@
  * Columns count cells from 0. */
 #pragma once
 
-#include "base/buf.h"
+#include "tui/text/grapheme.h"
 #include "tui/text/style.h"
-
-enum { TAB_WIDTH = 4 };
 
 struct span {
     uint32_t end;  /* offset in the text; it starts where the last span ended */
@@ -64,6 +62,17 @@ bool line_equal(const struct line *a, const struct line *b);
 /* Empties the line and keeps its memory. */
 void line_clear(struct line *line);
 void line_release(struct line *line);
+
+/* A walk over a line's graphemes. Start with all zeroes. */
+struct line_step {
+    size_t at, len; /* bytes */
+    int column, width;
+    size_t span;
+};
+
+/* Moves to the next grapheme; false at the end, where `at` and `column` are the line's size. */
+bool line_next(const struct line *line, struct line_step *step);
+const char *line_span_link(const struct line *line, const struct span *span);
 
 /* All zeroes is empty. Growing moves the lines. */
 struct lines {

@@ -20,8 +20,12 @@ NEVER_NULL const char *theme_name(void);
 void theme_add_folder(const char *path);
 void theme_set_depth(enum color_depth depth);
 /* The terminal's background as 0xRRGGBB, which chooses between a theme's dark and light sides.
- * Until it is known, the terminal's own 16 colours are used, which suit either. */
+ * Until it is known, a theme without a backdrop uses the terminal's 16 colours, which suit either. */
 void theme_set_background(uint32_t rgb);
+/* Lets a theme that has a background of its own put it behind everything. */
+void theme_allow_backdrop(bool allowed);
+/* Whether a space in this style looks like an erased cell. */
+bool theme_is_blank(struct style style);
 /* Goes up whenever a style's look changes. */
 unsigned theme_generation(void);
 /* Appends the escape sequence that gives `style` whatever came before. */
