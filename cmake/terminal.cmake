@@ -1,6 +1,6 @@
 # The libraries that only the terminal interface calls. Their archives are preferred, since each
 # shared library slows the start of every command.
-pkg_check_modules(TERMINAL REQUIRED IMPORTED_TARGET libcmark-gfm)
+pkg_check_modules(TERMINAL REQUIRED libcmark-gfm)
 target_include_directories(core PRIVATE ${TERMINAL_INCLUDE_DIRS})
 find_library(CMARK_EXTENSIONS NAMES libcmark-gfm-extensions.a cmark-gfm-extensions
              HINTS ${TERMINAL_LIBRARY_DIRS} REQUIRED)

@@ -96,7 +96,8 @@ void editor_travel(struct editor *editor, draft_stack *from, draft_stack *to)
 
 void editor_put(struct editor *editor, const struct draft *with, enum step step)
 {
-    size_t caret = editor->draft.caret, other = editor->anchor == NO_ANCHOR ? caret : editor->anchor;
+    size_t caret = editor->draft.caret,
+           other = editor->anchor == NO_ANCHOR ? caret : editor->anchor;
 
     editor_change(editor, MIN_OF(caret, other), MAX_OF(caret, other), with, step);
 }

@@ -157,7 +157,8 @@ void editor_layout(struct editor *editor, struct lines *out, struct editor_view 
         line_clear(&whole);
         draw_row(editor, row, &whole);
         if (editor->options & EDITOR_ONE_LINE)
-            editor->left_column = (int)scrolled(editor->left_column, column, width, whole.width + 1);
+            editor->left_column =
+                (int)scrolled(editor->left_column, column, width, whole.width + 1);
         if (!editor->draft.text.len) {
             line_str(&whole, STYLE(ROLE_MUTED, ATTR_FRAME), view->placeholder);
             line_truncate(&whole, width);

@@ -77,8 +77,7 @@ static bool needs_extended(struct key key)
         return true;
     if (key.code == KEY_ENTER || key.code == KEY_BACKSPACE || key.code == KEY_ESCAPE)
         return key.mods & (MOD_SHIFT | MOD_CTRL);
-    return key.code < KEY_ENTER && key.mods & MOD_CTRL &&
-           (key.mods & MOD_SHIFT || key.code == '.');
+    return key.code < KEY_ENTER && key.mods & MOD_CTRL && (key.mods & MOD_SHIFT || key.code == '.');
 }
 
 static void write_hint(struct buf *hint, const struct binding *binding)
@@ -86,7 +85,8 @@ static void write_hint(struct buf *hint, const struct binding *binding)
     const struct binding *leader = find("leader");
 
     VEC_EACH (key, binding->keys) {
-        if ((needs_extended(*key) && !has_extended) || (key->mods & MOD_LEADER && !leader->keys.len))
+        if ((needs_extended(*key) && !has_extended) ||
+            (key->mods & MOD_LEADER && !leader->keys.len))
             continue;
         if (key->mods & MOD_LEADER) {
             key_write(hint, leader->keys.at[0]);

@@ -8,8 +8,8 @@
 
 enum { CRASH_STACK_BYTES = 64 * 1024 };
 
-static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT, SIGTRAP, SIGSYS,
-                                    SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
+static const int fatal_signals[] = {SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGABRT, SIGTRAP,
+                                    SIGSYS,  SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
 
 static struct sigaction earlier_actions[ARRAY_LEN(fatal_signals)];
 static struct termios cooked, raw;

@@ -1,6 +1,7 @@
-/* The live region is found by counting rows up from the cursor, so nothing is asked of the terminal.
- * After a resize the count assumes that it has folded our rows to its new width. Rows that it pushed
- * off the top cannot be erased then; they are remembered, and erased if it grows again. */
+/* The live region is found by counting rows up from the cursor, so nothing is asked of the
+ * terminal. After a resize the count assumes that it has folded our rows to its new width. Rows
+ * that it pushed off the top cannot be erased then; they are remembered, and erased if it grows
+ * again. */
 #include "tui/term/scrollback.h"
 
 #include "base/identity.h"
@@ -127,7 +128,8 @@ void scrollback_render(struct buf *out, const struct lines *live, int cursor_row
     int column = visible ? MAX_OF(MIN_OF(cursor_column, columns - 1), 0) : 0;
 
     move_to_row(out, visible ? row : 0);
-    bool changed = out->len > unchanged || column != region.column || visible != region.cursor_shown;
+    bool changed =
+        out->len > unchanged || column != region.column || visible != region.cursor_shown;
     buf_printf(out, "\033[%dG%s" FRAME_END, column + 1, visible ? SHOW_CURSOR : "");
     if (!changed)
         buf_set_len(out, start);

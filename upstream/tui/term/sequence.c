@@ -94,7 +94,9 @@ static enum sequence give_mouse(struct input *out, unsigned button, int column, 
 {
     enum { MODIFIERS = 4 | 8 | 16, MOTION = 32, WHEEL = 64 };
 
-    *out = (struct input){INPUT_MOUSE, {0, (button & MODIFIERS) >> 2}, .row = MAX_OF(row - 1, 0),
+    *out = (struct input){INPUT_MOUSE,
+                          {0, (button & MODIFIERS) >> 2},
+                          .row = MAX_OF(row - 1, 0),
                           .column = MAX_OF(column - 1, 0)};
     switch (button & ~MODIFIERS) {
     case 0:

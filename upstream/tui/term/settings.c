@@ -198,10 +198,10 @@ static int number(const json *merged, const char *path, int otherwise)
 static int cursor_shape(const json *merged)
 {
     const char *style = json_str(json_get(merged, "cursor.style"), NULL);
-    int blinking = str_is(style, "block")                           ? 1
-                   : str_is(style, "underline")                     ? 3
+    int blinking = str_is(style, "block")                          ? 1
+                   : str_is(style, "underline")                    ? 3
                    : str_is(style, "line") || str_is(style, "bar") ? 5
-                                                                    : 0;
+                                                                   : 0;
 
     return blinking ? blinking + !flag(merged, "cursor.blinking") : 0;
 }

@@ -308,8 +308,9 @@ int terminal_open(const struct tui_settings *settings, bool full_screen,
     watch();
     measure();
     if (!term.traits.can_move)
-        error_fill(err, ERROR_FAILED, "this terminal (TERM=%s) cannot move its cursor; use `%s run`",
-                   env_get("TERM"), identity()->name);
+        error_fill(err, ERROR_FAILED,
+                   "this terminal (TERM=%s) cannot move its cursor; use `%s run`", env_get("TERM"),
+                   identity()->name);
     else if (enter_modes() < 0)
         error_fill_errno(err, "cannot set up the terminal");
     else

@@ -42,7 +42,9 @@ static int32_t guess_background(void)
 
     if (!last)
         return -1;
-    return str_is(last, ";15") || str_is(last, ";7") ? 0xFFFFFF : str_is(last, ";0") ? 0x101010 : -1;
+    return str_is(last, ";15") || str_is(last, ";7") ? 0xFFFFFF
+           : str_is(last, ";0")                      ? 0x101010
+                                                     : -1;
 }
 
 void traits_find(struct traits *out)

@@ -79,7 +79,8 @@ static void add_code(struct box box, cmark_node *node)
 {
     struct highlighter highlighter = blocks_highlighter(slice_of(cmark_node_get_fence_info(node)));
 
-    for (struct slice rest = slice_of(cmark_node_get_literal(node)), line; slice_line(&rest, &line);)
+    for (struct slice rest = slice_of(cmark_node_get_literal(node)), line;
+         slice_line(&rest, &line);)
         add_code_line(box, &highlighter, line);
 }
 

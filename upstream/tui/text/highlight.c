@@ -167,7 +167,8 @@ static struct token read_token(struct highlighter *highlighter, struct slice res
     if (first == '$' && syntax & SYNTAX_VARIABLES)
         return (struct token){word_len(language, rest, 1), ROLE_TYPE};
     if (first == '<' && syntax & SYNTAX_TAGS)
-        return (struct token){word_len(language, rest, 1 + slice_starts(rest, "</")), ROLE_FUNCTION};
+        return (struct token){word_len(language, rest, 1 + slice_starts(rest, "</")),
+                              ROLE_FUNCTION};
     return (struct token){1, first == '>' && syntax & SYNTAX_TAGS ? ROLE_FUNCTION : ROLE_TEXT};
 }
 

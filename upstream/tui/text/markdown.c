@@ -1,7 +1,7 @@
 /* The text is cut, by its lines alone, into pieces that can be parsed apart: a block, an item of a
  * top-level list, a line of fenced code. A finished piece is laid out once; only the open one is
- * laid out again as it grows, and it is cut by force past a size, so the whole cost is linear. Where
- * the cuts fall does not depend on how the text arrived. */
+ * laid out again as it grows, and it is cut by force past a size, so the whole cost is linear.
+ * Where the cuts fall does not depend on how the text arrived. */
 #include "tui/text/markdown.h"
 
 #include <ctype.h>

@@ -77,7 +77,9 @@ static void add_row(struct lines *out, const struct table *table, const struct l
         for (size_t i = 0; i < table->columns; i++) {
             const struct line *text = level < folded[i].len ? &folded[i].at[level] : NULL;
             int spare = table->widths[i] - (text ? text->width : 0);
-            int before = table->alignments[i] == 'r' ? spare : table->alignments[i] == 'c' ? spare / 2 : 0;
+            int before = table->alignments[i] == 'r'   ? spare
+                         : table->alignments[i] == 'c' ? spare / 2
+                                                       : 0;
 
             line_str(row, STYLE(ROLE_BORDER), i ? " │ " : "");
             line_repeat(row, STYLE(ROLE_TEXT), " ", before);

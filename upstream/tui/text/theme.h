@@ -20,7 +20,8 @@ NEVER_NULL const char *theme_name(void);
 void theme_add_folder(const char *path);
 void theme_set_depth(enum color_depth depth);
 /* The terminal's background as 0xRRGGBB, which chooses between a theme's dark and light sides.
- * Until it is known, a theme without a backdrop uses the terminal's 16 colours, which suit either. */
+ * Until it is known, a theme without a backdrop uses the terminal's 16 colours, which suit either.
+ */
 void theme_set_background(uint32_t rgb);
 /* Lets a theme that has a background of its own put it behind everything. */
 void theme_allow_backdrop(bool allowed);
