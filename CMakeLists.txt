@@ -34,6 +34,7 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcjson libcrypto libcurl libev
 
 include(cmake/embed.cmake)
 include(cmake/gather.cmake)
+include(cmake/web.cmake)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS upstream/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/upstream/main\\.c$")
@@ -43,6 +44,7 @@ target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
 include(cmake/terminal.cmake)
 embed_files(core builtin_prompts upstream/session/prompts)
 embed_files(core builtin_providers upstream/provider/builtin)
+embed_web_app(core)
 gather(core upstream/api/routes api/route.h routes "struct api_route" "[]")
 gather(core upstream/api/panels api/ui.h panel "struct ui_command" "")
 gather(core upstream/cli/commands base/args.h command "struct command" "")

@@ -5,6 +5,7 @@
 #include "prompt_ui.h"
 #include "pruning.h"
 #include "selection.h"
+#include "web_servers.h"
 
 static const struct config_key config_keys[] = {
     {"responses", JSON_OBJECT, selection_config_keys},
@@ -38,6 +39,7 @@ static const struct extension overlay = {
     .choose_project = discovery_choose_project,
     .prune = pruning_decide,
     .inherit = inherit,
+    .web_servers = web_servers_seed,
     .system_prompt = selection_apply,
 };
 

@@ -110,6 +110,10 @@ struct extension {
     /* What a subagent's session gets under the extension's metadata key, given what its parent has
      * there; NULL for nothing. It is asked again before each of the subagent's turns. */
     json *(*inherit)(const json *section);
+
+    /* Appends {url, name?} for each server that the web app is to list. The list is public. Runs
+     * when a server starts, which an error prevents. */
+    int (*web_servers)(json *servers, struct error *err);
 };
 
 /* Runs the program. `list` is NULL-terminated, or NULL. */

@@ -9,7 +9,7 @@ import pytest
 
 from harness.agent import REPOSITORY
 
-BUILD_TOOLS = ["cc", "cmake", "ninja", "git"]
+BUILD_TOOLS = ["cc", "cmake", "ninja", "git", "node", "npm"]
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def machine(tmp_path):
     ],
 )
 def test_missing_packages_are_installed(machine, manager, packages):
-    _, log = machine("build", programs=[manager, "cc", "cmake", "git"], lacks="libgit2")
+    _, log = machine("build", programs=[manager, "cc", "cmake", "git", "node", "npm"], lacks="libgit2")
     assert re.search(rf"^{manager} (install|-S)( -\S+)* {packages}$", log, re.MULTILINE)
 
 

@@ -6,7 +6,9 @@
 #include <strings.h>
 
 #include "api/route.h"
+#include "base/clock.h"
 #include "base/codec.h"
+#include "base/id.h"
 #include "base/text.h"
 #include "server/envelope.h"
 #include "server/listen.h"
@@ -100,6 +102,15 @@ static void refuse_while_closing(struct evhttp_request *request)
     reply(request, 503, error_envelope(503, "the server is shutting down"));
 }
 
+/* Events travel on another connection; this tells a client which of them an answer includes. */
+static void mark_moment(struct evhttp_request *request)
+{
+    char *id = id_ascending("evt");
+
+    set_header(request, "X-Event-Id", id);
+    free(id);
+}
+
 static void answered(void *arg, int status, json *body, const json *headers)
 {
     struct exchange *exchange = arg;
@@ -111,6 +122,7 @@ static void answered(void *arg, int status, json *body, const json *headers)
                 VEC_REMOVE(site->waiting, i);
         JSON_EACH (member, headers)
             set_header(exchange->request, json_key(member), json_str(member, NULL));
+        mark_moment(exchange->request);
         reply(exchange->request, status, body);
     } else {
         json_free(body);
@@ -225,7 +237,8 @@ static int check_origin(const struct guard *guard, struct evhttp_request *reques
     if (!guard_knows_origin(guard, origin, header(request, "Host")))
         return error_set(err, "pages from %s may not use this server; see --cors", origin);
     set_header(request, "Access-Control-Allow-Origin", origin);
-    set_header(request, "Access-Control-Expose-Headers", "X-Next-Cursor, X-Partial, Link");
+    set_header(request, "Access-Control-Expose-Headers",
+               "X-Next-Cursor, X-Partial, X-Event-Id, Link");
     return 0;
 }
 
@@ -251,6 +264,18 @@ static void answer_preflight(struct evhttp_request *request)
     reply(request, 204, NULL);
 }
 
+static void redeem_ticket(struct guard *guard, struct evhttp_request *request)
+{
+    json *body;
+
+    read_body(&body, request, NULL);
+    const char *token = guard_redeem_ticket(guard, json_str(body, "ticket"), clock_now_ms());
+
+    json_free(body);
+    set_header(request, "Cache-Control", "no-store");
+    reply(request, token ? 200 : 401, token ? json_build("{token:s}", token) : NULL);
+}
+
 void exchange_begin(struct evhttp_request *request, void *arg)
 {
     struct site *site = arg;
@@ -262,6 +287,11 @@ void exchange_begin(struct evhttp_request *request, void *arg)
         refuse(request, 403, &err);
     } else if (str_is(method_of(request), "OPTIONS")) {
         answer_preflight(request);
+    } else if (assets_serve(&site->assets, request)) {
+        return;
+    } else if (str_is(method_of(request), "POST") &&
+               str_is(evhttp_request_get_uri(request), "/global/sign-in")) {
+        redeem_ticket(&site->guard, request);
     } else if (!logged_in(&site->guard, request)) {
         set_header(request, "WWW-Authenticate", "Basic realm=\"Secure Area\", charset=\"UTF-8\"");
         reply(request, 401, NULL);

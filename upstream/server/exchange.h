@@ -1,6 +1,7 @@
 /* One HTTP request, from the guard through the API to its answer. */
 #pragma once
 
+#include "server/assets.h"
 #include "server/guard.h"
 
 struct evhttp_request;
@@ -9,6 +10,7 @@ struct exchange;
 /* What all requests to one server share. */
 struct site {
     struct guard guard;
+    struct assets assets;
     struct streams *streams;
     VEC(struct exchange *) waiting; /* for the API's answer */
     bool closing;                   /* set it to refuse new requests */

@@ -6,10 +6,16 @@
 #include "base/codec.h"
 #include "base/text.h"
 
+enum { TICKET_LETTERS = 32, TICKET_LIFE_MS = 10 * 60 * 1000 };
+
 void guard_set_login(struct guard *guard, const char *user, const char *password)
 {
     char *pair = xasprintf("%s:%s", user, password);
+    struct buf token = {0};
 
+    base64_encode(&token, slice_of(pair));
+    free(guard->login_token);
+    guard->login_token = buf_detach(&token);
     free(guard->login_digest);
     guard->login_digest = sha256_hex(slice_of(pair));
     free(pair);
@@ -29,6 +35,31 @@ bool guard_accepts(const struct guard *guard, const char *token)
     }
     buf_release(&pair);
     return accepted;
+}
+
+char *guard_issue_ticket(struct guard *guard, int64_t now_ms)
+{
+    struct buf word = {0};
+
+    random_word(&word, TICKET_LETTERS);
+    *VEC_PUSH(guard->tickets) =
+        (struct ticket){sha256_hex(buf_slice(&word)), now_ms + TICKET_LIFE_MS};
+    return buf_detach(&word);
+}
+
+const char *guard_redeem_ticket(struct guard *guard, const char *ticket, int64_t now_ms)
+{
+    char *digest = sha256_hex(slice_of(ticket));
+    const char *token = NULL;
+
+    VEC_EACH (each, guard->tickets) {
+        if (str_is(each->digest, digest) && now_ms < each->expires_ms) {
+            each->expires_ms = INT64_MIN;
+            token = guard->login_token;
+        }
+    }
+    free(digest);
+    return token;
 }
 
 static char *lower_case(struct slice text)
@@ -120,6 +151,10 @@ bool guard_knows_origin(const struct guard *guard, const char *origin, const cha
 
 void guard_release(struct guard *guard)
 {
+    VEC_EACH (each, guard->tickets)
+        free(each->digest);
+    free(guard->tickets.at);
+    free(guard->login_token);
     free(guard->login_digest);
     strv_release(&guard->hosts);
     strv_release(&guard->origins);

@@ -4,9 +4,16 @@
 #include "base/error.h"
 #include "base/strv.h"
 
+struct ticket {
+    char *digest;
+    int64_t expires_ms;
+};
+
 /* All zeroes lets nobody in. */
 struct guard {
     char *login_digest;
+    char *login_token; /* what guard_accepts takes */
+    VEC(struct ticket) tickets;
     struct strv hosts, origins;
 };
 
@@ -24,3 +31,8 @@ bool guard_knows_host(const struct guard *guard, const char *host, const char *l
 bool guard_knows_origin(const struct guard *guard, const char *origin, const char *host);
 /* Whether `token` is "user:password" in base64. The time taken tells nothing of the password. */
 bool guard_accepts(const struct guard *guard, const char *token);
+
+/* A word that stands for the login once, within ten minutes, and so may go into a link. */
+NEVER_NULL char *guard_issue_ticket(struct guard *guard, int64_t now_ms);
+/* Uses a ticket up and gives the token for guard_accepts, or NULL. */
+const char *guard_redeem_ticket(struct guard *guard, const char *ticket, int64_t now_ms);

@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { USUAL_PORT = 4096 };
+enum { USUAL_PORT = 4096, NEXT_PORTS = 100 };
 
 static int listen_at(const struct addrinfo *place, struct error *err)
 {
@@ -50,8 +50,19 @@ static int listen_on(const char *hostname, int port, struct error *err)
 
 int socket_listen(const char *hostname, int port, struct error *err)
 {
-    int fd = port ? -1 : listen_on(hostname, USUAL_PORT, NULL);
+    int fd = -1;
 
+    /* A browser keeps its settings by port, so the same few are better than any. */
+    for (int next = USUAL_PORT; !port && fd < 0 && next < USUAL_PORT + NEXT_PORTS; next++) {
+        struct error why = {0};
+
+        fd = listen_on(hostname, next, &why);
+        bool taken = why.kind == ERROR_BUSY;
+
+        error_release(&why);
+        if (!taken)
+            break;
+    }
     return fd >= 0 ? fd : listen_on(hostname, port, err);
 }
 

@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 
-/* A non-blocking socket that listens on a name or address. Port 0 is 4096 if that is free, and
- * otherwise any. */
+/* A non-blocking socket that listens on a name or address. Port 0 is the first free one from
+ * 4096. */
 int socket_listen(const char *hostname, int port, struct error *err);
 /* A socket's own address in numbers, or "". `port` may be NULL. */
 NEVER_NULL char *socket_address(int fd, int *port);

@@ -9,6 +9,7 @@
 #include "api/login.h"
 #include "api/route.h"
 #include "api/settings.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/loop.h"
 #include "base/text.h"
@@ -171,6 +172,7 @@ static void server_free(struct server *server)
     if (server->http)
         evhttp_free(server->http);
     guard_release(&server->site.guard);
+    assets_release(&server->site.assets);
     free(server->site.waiting.at);
     free(server->url);
     free(server->password);
@@ -184,7 +186,8 @@ struct server *server_start(const struct args *args, struct error *err)
     struct server *server = xcalloc(1, sizeof(*server));
 
     server->claim = -1;
-    if (!settings || set_up_guard(server, settings, args, err) < 0 ||
+    if (!settings || assets_init(&server->site.assets, err) < 0 ||
+        set_up_guard(server, settings, args, err) < 0 ||
         start_listening(server, settings, args, err) < 0) {
         stop_listening(server);
         server_free(server);
@@ -197,6 +200,17 @@ struct server *server_start(const struct args *args, struct error *err)
 const char *server_url(const struct server *server)
 {
     return server->url;
+}
+
+char *server_sign_in_link(struct server *server, const char *path)
+{
+    char *ticket = guard_issue_ticket(&server->site.guard, clock_now_ms());
+    char *link = xasprintf(strchr(server->address, ':') ? "http://[%s]:%d%s#ticket=%s"
+                                                        : "http://%s:%d%s#ticket=%s",
+                           server->address, server->port, path, ticket);
+
+    free(ticket);
+    return link;
 }
 
 const char *server_password(const struct server *server)

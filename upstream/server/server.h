@@ -5,7 +5,7 @@
 
 /* --port, --hostname and --cors, for the flag table of a command that starts a server. */
 #define SERVER_FLAGS                                                                               \
-    {"port", 0, "N", "The port; by default 4096 if it is free, else any"},                         \
+    {"port", 0, "N", "The port; by default the first free one from 4096"},                         \
         {"hostname", 0, "HOST", "The address to listen on; by default 127.0.0.1"},                 \
         {"cors", 0, "ORIGIN", "Let pages from this origin use the server", FLAG_REPEATS},          \
         {"mdns", 0, NULL, "Not supported", FLAG_HIDDEN},                                           \
@@ -19,6 +19,8 @@ struct server;
 struct server *server_start(const struct args *args, struct error *err);
 /* Such as "http://127.0.0.1:4096". */
 NEVER_NULL const char *server_url(const struct server *server);
+/* An address of the web app that signs one browser in, and is worthless afterwards. */
+NEVER_NULL char *server_sign_in_link(struct server *server, const char *path);
 NEVER_NULL const char *server_password(const struct server *server);
 /* Whether only this machine can connect. */
 bool server_is_private(const struct server *server);

@@ -1,0 +1,62 @@
+// node build.mjs FOLDER bundles the app into FOLDER/dist, with the packages in FOLDER/node_modules.
+// The files below assets/ have a hash in their names and are stored gzip-compressed.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+
+const source = fileURLToPath(new URL(".", import.meta.url));
+const work = resolve(process.argv[2]);
+const dist = join(work, "dist");
+const esbuild = createRequire(join(work, "package.json"))("esbuild");
+
+// Packages come from FOLDER even where the source tree has its own, possibly older, node_modules.
+const packages = {
+  name: "packages",
+  setup(build) {
+    build.onResolve({ filter: /^[@a-z]/ }, ({ path, kind, resolveDir }) =>
+      resolveDir === work ? undefined : build.resolve(path, { kind, resolveDir: work }),
+    );
+  },
+};
+
+const { outputFiles, metafile } = await esbuild.build({
+  absWorkingDir: source,
+  entryPoints: ["main.tsx", "styles/app.css", "icon.svg"],
+  outdir: join(dist, "assets"),
+  entryNames: "[name]-[hash]",
+  loader: { ".svg": "copy" },
+  plugins: [packages],
+  format: "esm",
+  target: ["chrome111", "firefox115", "safari16.4"],
+  jsx: "automatic",
+  jsxImportSource: "preact",
+  bundle: true,
+  splitting: true,
+  minify: true,
+  metafile: true,
+  write: false,
+});
+
+const address = (path) => `/assets/${basename(path)}`;
+const output = (pattern) => Object.keys(metafile.outputs).find((path) => pattern.test(basename(path)));
+const script = output(/^main-.*\.js$/);
+const needed = metafile.outputs[script].imports.filter(({ kind }) => kind === "import-statement");
+const values = {
+  script: address(script),
+  style: address(output(/^app-.*\.css$/)),
+  icon: address(output(/^icon-.*\.svg$/)),
+  preloads: needed.map(({ path }) => `<link rel="modulepreload" href="${address(path)}">`).join(""),
+};
+
+rmSync(dist, { recursive: true, force: true });
+mkdirSync(join(dist, "assets"), { recursive: true });
+for (const file of outputFiles) writeFileSync(file.path, gzipSync(file.contents, { level: 9 }));
+for (const name of ["index.html", "manifest.webmanifest"]) {
+  const text = readFileSync(join(source, name), "utf8");
+  writeFileSync(
+    join(dist, name),
+    text.replace(/\{\{(\w+)\}\}/g, (mark, key) => values[key] ?? mark),
+  );
+}

@@ -1,0 +1,36 @@
+import { get, post } from "../api/client";
+import { activeUrl } from "../api/servers";
+import { directory, sessionID } from "../state/address";
+import { choice } from "../state/draft";
+import { providers } from "../state/project";
+import { Dialog } from "../widgets/Dialog";
+import { useLoaded } from "../widgets/useLoaded";
+import { Rows } from "./PanelView";
+
+export function Status() {
+  const version = useLoaded(() => get<{ version: string }>("/global/health")).value?.version;
+  const warnings = useLoaded(() => get<string[]>("/config/warnings")).value ?? [];
+  const report = useLoaded(() => post<{ segments: { kind: string; origin: string }[] }>("/context", choice())).value;
+  const instructions = report?.segments.filter(({ kind }) => kind === "instructions") ?? [];
+  const connected = (providers.value ?? []).map(({ name, models = {} }) => ({
+    label: name,
+    value: `${Object.keys(models).length} models`,
+  }));
+  const place = [
+    { label: "Server", value: activeUrl },
+    { label: "Version", value: version },
+    { label: "Folder", value: directory.value },
+    { label: "Session", value: sessionID.value ?? "not started" },
+  ];
+  return (
+    <Dialog title="Status">
+      <Rows rows={place} />
+      <Rows title="Providers" rows={connected.length ? connected : [{ label: "None", tone: "muted" }]} />
+      <Rows
+        title="Instructions"
+        rows={instructions.length ? instructions.map(({ origin }) => ({ label: origin })) : [{ label: "None" }]}
+      />
+      {warnings.length > 0 && <Rows title="Warnings" rows={warnings.map((label) => ({ label, tone: "warning" }))} />}
+    </Dialog>
+  );
+}

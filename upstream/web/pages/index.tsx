@@ -1,0 +1,26 @@
+// Pages take the conversation's place, at ?page=NAME. Each is loaded when it is first shown.
+import type { ComponentType } from "preact";
+import type { IconName } from "../widgets/Icon";
+import { useLoaded } from "../widgets/useLoaded";
+
+interface Page {
+  name: string;
+  title: string;
+  icon: IconName;
+  needsSession?: boolean;
+  load(): Promise<{ default: ComponentType }>;
+}
+
+/** Each gets a button in the header. */
+export const PAGES: Page[] = [
+  { name: "changes", title: "Changes", icon: "file", needsSession: true, load: () => import("./Changes") },
+];
+
+export function PageView({ page }: { page: Page }) {
+  const { value, problem } = useLoaded(page.load);
+  return (
+    <section class="page" aria-label={page.title} tabIndex={0}>
+      {value ? <value.default /> : <p class="bad">{problem}</p>}
+    </section>
+  );
+}

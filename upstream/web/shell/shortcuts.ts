@@ -1,0 +1,35 @@
+import { answerPermission } from "../composer/Asks";
+import { chooseModel, nextAgent } from "../dialogs/choosers";
+import { findSession } from "../dialogs/sessions";
+import { newSession, stop } from "../state/actions";
+import { openHelp, openSettings } from "../state/commands";
+import { dialog, sidebar, sidePanel, uncover } from "../state/view";
+import { attempt } from "../widgets/buttons";
+
+const closeOrStop = () => (sidebar.covering.value || sidePanel.covering.value ? uncover() : stop());
+
+export const SHORTCUTS: { keys: string; label: string; run(): unknown }[] = [
+  { keys: "Ctrl+K", label: "Find a session", run: findSession },
+  { keys: "Ctrl+Shift+O", label: "New session", run: newSession },
+  { keys: "Ctrl+Shift+M", label: "Choose the model", run: () => chooseModel() },
+  { keys: "Ctrl+.", label: "Next agent", run: nextAgent },
+  { keys: "Escape", label: "Stop the turn", run: closeOrStop },
+  { keys: "Alt+Y", label: "Allow a request once", run: () => answerPermission("once") },
+  { keys: "Alt+A", label: "Always allow it", run: () => answerPermission("always") },
+  { keys: "Alt+N", label: "Deny it", run: () => answerPermission("reject") },
+  { keys: "Ctrl+B", label: "Show or hide the sessions", run: sidebar.toggle },
+  { keys: "Ctrl+I", label: "Show or hide the details", run: sidePanel.toggle },
+  { keys: "Ctrl+,", label: "Settings", run: () => openSettings("General") },
+  { keys: "Ctrl+/", label: "Keys and commands", run: openHelp },
+];
+
+export function onShortcut(event: KeyboardEvent) {
+  if (event.defaultPrevented || event.isComposing || event.repeat || dialog.value) return;
+  const { ctrlKey, metaKey, altKey, shiftKey, key = "" } = event;
+  const name = key.length === 1 ? key.toUpperCase() : key;
+  const keys = [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && "Shift", name].filter(Boolean).join("+");
+  const shortcut = SHORTCUTS.find((each) => each.keys === keys);
+  if (!shortcut) return;
+  event.preventDefault();
+  attempt(shortcut.run);
+}

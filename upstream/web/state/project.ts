@@ -1,0 +1,128 @@
+// What the server knows about the page's directory.
+import { batch, signal } from "@preact/signals";
+import { get } from "../api/client";
+import { Follower } from "../api/events";
+import type * as api from "../api/types";
+
+const SESSIONS_PAGE = 100;
+
+export const agents = signal<api.Agent[]>([]);
+export const providers = signal<api.Provider[] | undefined>();
+export const defaultModel = signal<string | undefined>();
+export const commands = signal<api.Command[]>([]);
+export const trust = signal<api.Trust | undefined>();
+export const branch = signal<string | undefined>();
+
+/** Newest first, without those of subagents. */
+export const sessions = signal<api.Session[]>([]);
+export const hasMoreSessions = signal(false);
+export const statuses = signal<Record<string, api.Status>>({});
+export const permissions = signal<api.PermissionRequest[]>([]);
+export const questions = signal<api.QuestionRequest[]>([]);
+const parents = signal<Record<string, string | null>>({});
+let sessionLimit = SESSIONS_PAGE;
+
+/** For what only some servers have. */
+const optional = <T>(path: string) => get<T>(path).catch(() => undefined);
+
+export async function loadSetup() {
+  const [agentList, connected, usual, commandList, standing] = await Promise.all([
+    get<api.Agent[]>("/agent"),
+    get<{ providers: api.Provider[] }>("/config/providers"),
+    optional<{ providerID: string; modelID: string }>("/provider/default"),
+    optional<api.Command[]>("/ui/commands"),
+    optional<api.Trust>("/trust"),
+  ]);
+  batch(() => {
+    agents.value = agentList.filter((agent) => !agent.hidden);
+    providers.value = connected.providers;
+    defaultModel.value = usual && `${usual.providerID}/${usual.modelID}`;
+    commands.value = commandList?.filter((command) => command.only !== "tui") ?? [];
+    trust.value = standing;
+  });
+}
+
+export async function loadBranch() {
+  branch.value = (await optional<{ branch?: string }>("/vcs"))?.branch;
+}
+
+/** Whether `id` is that session or belongs to one of its subagents. */
+export function isWithin(id: string | null | undefined, session: string): boolean {
+  return !!id && (id === session || isWithin(parents.value[id], session));
+}
+
+export function isWaiting(session: string): boolean {
+  return [...permissions.value, ...questions.value].some((ask) => isWithin(ask.sessionID, session));
+}
+
+async function learnParents(id: string | undefined) {
+  if (!id || id in parents.value) return;
+  const info = await optional<api.Session>(`/session/${id}`);
+  if (info) parents.value = { ...parents.value, [id]: info.parentID ?? null };
+  await learnParents(info?.parentID);
+}
+
+function putSession(info: api.Session) {
+  const others = sessions.value.filter(({ id }) => id !== info.id);
+  const listed = !info.parentID && !info.time.archived;
+  sessions.value = listed ? [info, ...others].sort((a, b) => b.time.updated - a.time.updated) : others;
+}
+
+const without = <T extends { id: string }>(list: T[], gone: string) => list.filter(({ id }) => id !== gone);
+
+function apply({ type, properties }: api.ServerEvent) {
+  switch (type) {
+    case "session.created":
+    case "session.updated":
+      return putSession(properties.info);
+    case "session.deleted":
+      sessions.value = without(sessions.value, properties.info.id);
+      break;
+    case "session.status": {
+      const { [properties.sessionID]: _, ...others } = statuses.value;
+      const { status } = properties;
+      statuses.value = status.type === "idle" ? others : { ...others, [properties.sessionID]: status };
+      break;
+    }
+    case "permission.asked":
+      permissions.value = [...without(permissions.value, properties.id), properties];
+      return void learnParents(properties.sessionID);
+    case "question.asked":
+      questions.value = [...without(questions.value, properties.id), properties];
+      return void learnParents(properties.sessionID);
+    case "permission.replied":
+      permissions.value = without(permissions.value, properties.requestID);
+      break;
+    case "question.replied":
+    case "question.rejected":
+      questions.value = without(questions.value, properties.requestID);
+      break;
+  }
+}
+
+export const projectEvents = new Follower(apply);
+
+export function loadActivity() {
+  return projectEvents.load(async () => {
+    const [list, busy, asked, posed] = await Promise.all([
+      get<api.Session[]>("/session", { roots: true, limit: sessionLimit }),
+      get<Record<string, api.Status>>("/session/status"),
+      get<api.PermissionRequest[]>("/permission"),
+      get<api.QuestionRequest[]>("/question"),
+    ]);
+    for (const ask of [...asked, ...posed]) learnParents(ask.sessionID);
+    const install = () => {
+      sessions.value = list.filter((info) => !info.time.archived);
+      hasMoreSessions.value = list.length === sessionLimit;
+      statuses.value = busy;
+      permissions.value = asked;
+      questions.value = posed;
+    };
+    return { install };
+  });
+}
+
+export function loadMoreSessions() {
+  sessionLimit += SESSIONS_PAGE;
+  return loadActivity();
+}
