@@ -66,6 +66,7 @@ if(WITH_OVERLAY)
       set_property(SOURCE overlay/build.c APPEND PROPERTY COMPILE_DEFINITIONS ${setting}="${${setting}}")
     endif()
   endforeach()
+  set_property(TARGET opencodez PROPERTY LINK_DEPENDS ${CMAKE_SOURCE_DIR}/release/layout.ld)
   include(cmake/install.cmake)
 endif()
 

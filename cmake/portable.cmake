@@ -12,6 +12,7 @@ endif()
 add_compile_options(-fstack-clash-protection)
 add_link_options(-pie LINKER:-z,relro,-z,now,-z,noexecstack,-z,pack-relative-relocs
                  LINKER:--gc-sections,--as-needed,-O1,-Map=link.map)
+add_link_options(LINKER:-T,${CMAKE_SOURCE_DIR}/release/layout.ld)
 # In a group, the archives may be named in any order.
 add_link_options(LINKER:--start-group)
 set(CMAKE_C_STANDARD_LIBRARIES -Wl,--end-group)

@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 dist=${DIST:-$root/dist}
+cache=${RELEASE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/opencodez-build}
 archives=(opencodez-linux-{x64,arm64}.tar.gz opencodez-darwin-{x64,arm64}.zip)
 
 fail() {
