@@ -34,6 +34,13 @@ endif()
 # Each FOLDER/test_NAME.py is a test, and its folder is its group. The group "plain" repeats e2e on
 # the agent without the overlay.
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+# These test scripts and builds of their own, which sanitizers do not reach.
+if(SANITIZE)
+  list(FILTER python_tests EXCLUDE REGEX "^release/test_(package|install_.*)\\.py$")
+endif()
+if(NOT WITH_OVERLAY)
+  list(FILTER python_tests EXCLUDE REGEX "^release/")
+endif()
 foreach(file IN LISTS python_tests)
   string(REGEX MATCH "^(.*)/test_(.*)\\.py$" matched ${file})
   set(group ${CMAKE_MATCH_1})
@@ -43,3 +50,8 @@ foreach(file IN LISTS python_tests)
     add_pytest(plain_${topic} plain ${file} agent)
   endif()
 endforeach()
+
+# It compiles for most of its time, and on a fresh machine the libraries too.
+if(TEST release_package)
+  set_tests_properties(release_package PROPERTIES TIMEOUT 1200 COST 300)
+endif()

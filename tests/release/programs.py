@@ -14,9 +14,8 @@ from harness.server import free_port, token
 
 def script(name, *words, code=0, **env):
     """Runs release/NAME and returns all that it printed."""
-    clean = {key: value for key, value in os.environ.items() if not key.startswith("RELEASE_") or key == "RELEASE_CACHE"}
-    line = [REPOSITORY / "release" / name, *words]
-    done = subprocess.run(line, env=clean | {key: str(value) for key, value in env.items()}, text=True, capture_output=True)
+    env = os.environ | {key: str(value) for key, value in env.items()}
+    done = subprocess.run([REPOSITORY / "release" / name, *words], env=env, text=True, capture_output=True)
     assert done.returncode == code, done.stderr
     return (done.stderr if code else done.stdout).strip()
 
@@ -72,11 +71,12 @@ class Gitea:
             return json.load(reply)
 
     def publish(self, tag, assets):
+        kind = "multipart/form-data; boundary=part-end"
         release = self._call(f"/repos/{REPO}/releases", {"tag_name": tag, "name": tag, "target_commitish": "main"})
         for name, content in assets.items():
-            head = f'--end-of-part\r\nContent-Disposition: form-data; name="attachment"; filename="{name}"\r\n\r\n'
-            form = head.encode() + content + b"\r\n--end-of-part--\r\n"
-            self._call(f"/repos/{REPO}/releases/{release['id']}/assets", form, "multipart/form-data; boundary=end-of-part")
+            head = f'--part-end\r\nContent-Disposition: form-data; name="attachment"; filename="{name}"\r\n\r\n'
+            form = head.encode() + content + b"\r\n--part-end--\r\n"
+            self._call(f"/repos/{REPO}/releases/{release['id']}/assets", form, kind)
 
     def close(self):
         self._process.kill()

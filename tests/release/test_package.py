@@ -201,7 +201,7 @@ def test_publishing_uploads_a_draft_and_verifies_it_first(dist, tmp_path, draft,
         (folder / f"opencodez-{name}").touch()
     (tmp_path / "gh").write_text(FAKE_GH)
     (tmp_path / "gh").chmod(0o755)
-    (tmp_path / "changes").write_text(f"# Changelog\n\n## {VERSION} - today\n\n- New.\n\n## 1.0.0+opencodez.1\n\n- Old.\n")
+    (tmp_path / "changes").write_text(f"## {VERSION} - today\n\n- New.\n\n## 1.0.0+opencodez.1\n\n- Old.\n")
     env = {"DIST": folder, "RELEASE_REPO": REPO, "RELEASE_KEY": PUBLIC_KEY, "CHANGELOG": tmp_path / "changes"}
     env |= {"PATH": f"{tmp_path}:{os.environ['PATH']}", "STORE": tmp_path / "store", "LATEST": latest}
     script("sums", RELEASE_SIGNING_KEY=KEY, **env)

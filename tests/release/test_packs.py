@@ -71,7 +71,8 @@ def test_import_replaces_and_hides_nothing_unasked(agent):
     own(agent, "tone/equal.md", "text")
     file = pack(agent, {"tone/mine.md": "new", "tone/codex_friendly.md": "rude", "tone/equal.md": "\ufefftext\r\n"})
     before = library(agent)
-    assert [line.split()[0] for line in agent.command("prompt", "import", file).out.splitlines()] == ["keep", "keep", "same"]
+    lines = agent.command("prompt", "import", file).out.splitlines()
+    assert [line.split()[0] for line in lines] == ["keep", "keep", "same"]
     assert "replace" in agent.command("prompt", "import", file, "--force", "--dry-run").out
     assert library(agent) == before
     ours, theirs = pty.openpty()

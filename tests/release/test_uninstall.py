@@ -7,7 +7,8 @@ def roots(installed):
     ours = {name: getattr(installed, f"{name}_dir") for name in ("config", "data", "state", "cache")}
     theirs = {f"their {name}": folder.with_name("opencode") for name, folder in ours.items()}
     files = {name: installed.write(folder / "file", "x") for name, folder in (ours | theirs).items()}
-    files |= {"program": installed.program, "their program": installed.write(installed.program.with_name("opencode"), "x")}
+    files["program"] = installed.program
+    files["their program"] = installed.write(installed.program.with_name("opencode"), "x")
     return lambda: {name for name, file in files.items() if not file.exists()}
 
 
