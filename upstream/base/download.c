@@ -143,8 +143,10 @@ static void send_request(struct download *download)
 {
     static const struct http_events events = {.head = on_head, .data = on_data, .end = on_end};
     char *range = download->done ? xasprintf("bytes=%" PRId64 "-", download->done) : NULL;
-    struct http_spec spec = {
-        .url = download->url, .headers = download->headers, .follow_redirects = true};
+    struct http_spec spec = {.url = download->url,
+                             .headers = download->headers,
+                             .follow_redirects = true,
+                             .small_reads = true};
 
     json_set_str(download->headers, "Range", range);
     free(range);

@@ -228,6 +228,9 @@ static void send_request(struct http *http)
     curl_easy_setopt(transfer, CURLOPT_HEADERDATA, http);
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, http);
+    /* curl reads up to a hundred times before it returns and lets us pass the bytes on. */
+    if (http->spec.small_reads)
+        curl_easy_setopt(transfer, CURLOPT_BUFFERSIZE, (long)CURL_MAX_WRITE_SIZE);
     set_method(http);
     set_route(http);
     pool_add(transfer);

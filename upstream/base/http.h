@@ -13,6 +13,7 @@ struct http_spec {
     /* Another origin gets no header but Accept*, Range and User-Agent, and no body. A redirect from
      * https to http fails. */
     bool follow_redirects;
+    bool small_reads; /* bounds the memory that a huge reply takes, at some cost in speed */
 };
 
 struct http_events {
