@@ -66,3 +66,11 @@ void api_mark_partial(struct api_request *request, const char *why)
     api_set_header(request, "X-Partial", buf_str(&value));
     buf_release(&value);
 }
+
+json *api_location(const struct api_request *request)
+{
+    const struct project *project = api_project(request);
+
+    return json_build("{directory:s, project:{id:s, directory:s}}", project->directory, project->id,
+                      project->root);
+}

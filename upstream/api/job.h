@@ -14,6 +14,8 @@ void api_on_worker_then(struct api_request *request, api_work_fn work,
                         void (*finish)(struct api_request *request, json *body, struct error *err));
 
 NEVER_NULL const struct project *api_project(const struct api_request *request);
+/* {directory, project}, as OpenCode's /api/ routes name the request's place. */
+NEVER_NULL json *api_location(const struct api_request *request);
 /* A query parameter that must be there; NULL with ERROR_INVALID if it is not. */
 const char *api_query_required(const struct api_request *request, const char *name,
                                struct error *err);

@@ -135,6 +135,27 @@ static int unknown_command(const struct invocation *call, const char *word)
     return 1;
 }
 
+/* Explains a command of OpenCode's that we lack, whatever flags follow it. */
+static bool refuse_missing(const struct invocation *call)
+{
+    static const struct {
+        const char *name, *alias, *why;
+    } missing[] = {
+        {"github", NULL,
+         "OpenCode's GitHub agent needs its hosted service; call `run` from a workflow instead"},
+        {"pr", NULL, "check the pull request out with `gh pr checkout`, then start a session"},
+        {"plugin", "plug", "JavaScript plugins are not supported"},
+    };
+    const char *word = call->rest.len && !call->command ? call->rest.at[0] : NULL;
+
+    for (size_t i = 0; word && i < ARRAY_LEN(missing); i++)
+        if ((str_is(word, missing[i].name) || str_is(word, missing[i].alias)) &&
+            !folder_exists(word))
+            return console_error("%s has no `%s` command: %s", identity()->name, word,
+                                 missing[i].why);
+    return false;
+}
+
 static int start_log(const struct args *args)
 {
     bool to_stderr =
@@ -207,7 +228,7 @@ int agent_main(int argc, char **argv, const struct extension *const *list)
     extensions_set(list);
 
     cli_find(&call, argv + (argc > 0));
-    int status = invoke(&call);
+    int status = refuse_missing(&call) ? 1 : invoke(&call);
     api_shutdown();
     if (console_flush(&err) < 0 && status == 0)
         status = console_fail(&err);

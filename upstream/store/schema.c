@@ -60,7 +60,7 @@ static struct db *db;
 static int claims = -1;
 static struct map own_claims;
 
-static char *database_path(void)
+char *store_path(void)
 {
     const char *named = env_own("DB");
 
@@ -75,7 +75,7 @@ static char *database_path(void)
 struct db *store_db(struct error *err)
 {
     if (!db) {
-        char *path = database_path();
+        char *path = store_path();
 
         db = db_open(&(struct db_spec){path, migrations, .user_named = env_own("DB") != NULL}, err);
         free(path);

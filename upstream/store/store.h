@@ -8,6 +8,9 @@
 #include "base/json.h"
 
 void store_close(void);
+NEVER_NULL char *store_path(void);
+/* The rows of one SQL statement that only reads, each an object. Blobs come in base64. */
+json *store_query(const char *sql, struct error *err);
 
 /* Groups writes into one commit. Calls nest; never leave one open across a return to the loop.
  * store_end commits if `rc` is 0 and rolls back otherwise, and returns how that went:

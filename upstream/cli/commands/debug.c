@@ -1,6 +1,8 @@
+#include <sys/utsname.h>
+
 #include "api/client.h"
-#include "base/args.h"
 #include "base/console.h"
+#include "extension.h"
 
 static int show_config(const struct args *args)
 {
@@ -36,7 +38,49 @@ static int show_paths(const struct args *args)
     return status;
 }
 
+static int show_agent(const struct args *args)
+{
+    struct api_client *client = api_client_local(NULL);
+    struct error err = {0};
+    json *agents = api_wait(client, &err, NULL, "GET /agent"), *found = NULL;
+    int status = agents ? 0 : console_fail(&err);
+
+    JSON_EACH (agent, agents)
+        found = json_is(agent, "name", args->words.at[0]) ? agent : found;
+    if (found)
+        console_json(found);
+    else if (agents)
+        status = console_error("there is no agent \"%s\"; `%s agent list` names them",
+                               args->words.at[0], identity()->name);
+    json_free(agents);
+    api_client_free(client);
+    return status;
+}
+
+static int show_info(const struct args *args)
+{
+    const char *terminal = env_get("TERM_PROGRAM") ? env_get("TERM_PROGRAM") : env_get("TERM");
+    struct utsname system = {0};
+
+    (void)args;
+    uname(&system);
+    console_printf("%s version: %s\nos: %s %s %s\nterminal: %s\nextensions:", identity()->name,
+                   identity()->version, system.sysname, system.release, system.machine,
+                   terminal ? terminal : "unknown");
+    for (const struct extension *const *each = extensions(); *each; each++)
+        console_printf(" %s", (*each)->name);
+    console_printf("%s\n", *extensions() ? "" : " none");
+    return 0;
+}
+
 static const struct command subcommands[] = {
+    {.name = "agent",
+     .usage = "NAME",
+     .summary = "Print an agent with its permission rules",
+     .run = show_agent,
+     .min_words = 1,
+     .max_words = 1},
+    {.name = "info", .summary = "Print the version, system and terminal", .run = show_info},
     {.name = "config",
      .summary = "Print the merged config, with secrets masked",
      .run = show_config},
