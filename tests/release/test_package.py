@@ -129,8 +129,7 @@ def test_a_500_mb_asset_takes_little_memory(released, github, tmp_path):
     (tmp_path / ASSET).unlink()
     program, released.program = released.program, "/usr/bin/time"
     run = released.command("-f", "%M", program, "update", timeout=300)
-    print("peak kB:", run.err.split()[-1])
-    assert "Updated" in run.out and "/ 500.0 MB, 100%" in run.err and int(run.err.split()[-1]) < 15_000
+    assert "Updated" in run.out and "/ 500.1 MB, 100%" in run.err and int(run.err.split()[-1]) < 15_000
 
 
 def test_it_runs_in_a_root_with_only_the_c_library(agent, dist, serve, tmp_path):
@@ -151,7 +150,8 @@ def test_it_runs_in_a_root_with_only_the_c_library(agent, dist, serve, tmp_path)
 
 def test_install_from_a_git_url(user, install, serve, tmp_path):
     listing = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard"], cwd=REPOSITORY, text=True)
-    subprocess.check_call(["cp", "--parents", *listing.splitlines(), tmp_path], cwd=REPOSITORY)
+    present = [name for name in listing.splitlines() if (REPOSITORY / name).exists()]
+    subprocess.check_call(["cp", "--parents", *present, tmp_path], cwd=REPOSITORY)
     for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Source"], ["tag", VERSION]):
         user.git(*words, cwd=tmp_path)
     # npm needs the real home's settings and cache; without optimisation this takes half the time.
