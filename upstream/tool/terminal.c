@@ -37,7 +37,7 @@ static bool is_action(const struct call *call, const char *name)
 
 static struct terminal *named_terminal(const struct call *call, struct error *err)
 {
-    struct terminal *terminal = terminal_find(call->session_id, json_int(call->input, "id", 0));
+    struct terminal *terminal = terminals_find(call->session_id, json_int(call->input, "id", 0));
 
     if (!terminal)
         error_fill(err, ERROR_NOT_FOUND,
@@ -149,7 +149,7 @@ static void report(void *arg)
                                  terminal->signal ? "signal" : "exit status",
                                  terminal->signal ? terminal->signal : terminal->code);
     if (!terminal->process)
-        terminal_close(terminal);
+        terminals_close(terminal);
     call_succeed(call, buf_detach(&text));
 }
 
@@ -217,8 +217,8 @@ static struct terminal *start(struct call *call, struct error *err)
 
     launch_init(&launch, call, command, ((struct use *)call->state)->directory, true);
     struct terminal *terminal =
-        terminal_open(call->session_id, command, &launch.spec, side(call, "columns", COLUMNS),
-                      side(call, "rows", ROWS), err);
+        terminals_open(call->session_id, command, &launch.spec, side(call, "columns", COLUMNS),
+                       side(call, "rows", ROWS), err);
     launch_release(&launch);
     return terminal;
 }

@@ -54,9 +54,9 @@ static bool belongs(const struct terminal *terminal, const char *session_id)
     return !terminal->closed && (!session_id || str_is(terminal->session_id, session_id));
 }
 
-struct terminal *terminal_open(const char *session_id, const char *command,
-                               const struct process_spec *spec, int columns, int rows,
-                               struct error *err)
+struct terminal *terminals_open(const char *session_id, const char *command,
+                                const struct process_spec *spec, int columns, int rows,
+                                struct error *err)
 {
     static const struct process_events events = {on_output, on_exit_status};
     static int64_t last_id;
@@ -81,7 +81,7 @@ struct terminal *terminal_open(const char *session_id, const char *command,
     return NULL;
 }
 
-struct terminal *terminal_find(const char *session_id, int64_t id)
+struct terminal *terminals_find(const char *session_id, int64_t id)
 {
     VEC_EACH (each, terminals)
         if ((*each)->id == id && belongs(*each, session_id))
@@ -89,7 +89,7 @@ struct terminal *terminal_find(const char *session_id, int64_t id)
     return NULL;
 }
 
-void terminal_close(struct terminal *terminal)
+void terminals_close(struct terminal *terminal)
 {
     if (terminal->process) {
         terminal->closed = true;
@@ -103,7 +103,7 @@ void terminals_close_session(const char *session_id)
 {
     for (size_t i = terminals.len; i--;)
         if (belongs(terminals.at[i], session_id))
-            terminal_close(terminals.at[i]);
+            terminals_close(terminals.at[i]);
 }
 
 json *terminals_list(const char *session_id)

@@ -20,13 +20,13 @@ struct terminal {
     bool closed;
 };
 
-struct terminal *terminal_open(const char *session_id, const char *command,
-                               const struct process_spec *spec, int columns, int rows,
-                               struct error *err);
+struct terminal *terminals_open(const char *session_id, const char *command,
+                                const struct process_spec *spec, int columns, int rows,
+                                struct error *err);
 /* One of that session's, or with a NULL session of any; else NULL. */
-struct terminal *terminal_find(const char *session_id, int64_t id);
+struct terminal *terminals_find(const char *session_id, int64_t id);
 /* Ends the program, if it still runs, and forgets it. */
-void terminal_close(struct terminal *terminal);
+void terminals_close(struct terminal *terminal);
 void terminals_close_session(const char *session_id);
 /* [{id, sessionID, command, directory, running}] */
 NEVER_NULL json *terminals_list(const char *session_id);

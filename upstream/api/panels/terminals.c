@@ -32,7 +32,7 @@ static json *run(const struct ui_scope *scope, const char *arguments, struct err
         return picker();
     const struct terminal *terminal =
         str_starts(arguments, "stop ") && str_to_int(arguments + strlen("stop "), &id)
-            ? terminal_find(NULL, id)
+            ? terminals_find(NULL, id)
             : NULL;
 
     if (!terminal || !terminal->process) {

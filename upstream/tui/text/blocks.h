@@ -22,4 +22,4 @@ struct highlighter blocks_highlighter(struct slice info);
 
 /* Appends a line, not yet folded, for each line of the text inside `parent`. */
 void inlines_render(struct lines *out, cmark_node *parent, struct style style);
-void table_render(struct lines *out, cmark_node *table, int width, struct style style);
+void table_render(struct lines *out, cmark_node *node, int width, struct style style);

@@ -131,7 +131,7 @@ static void refresh_codes(void)
     if (codes.generation == theme.generation)
         return;
     bool light = theme.background != NO_RGB && rgb_is_light(theme.background);
-    struct palette palette;
+    struct palette palette = {0};
 
     codes.generation = theme.generation;
     codes.exact = choose_palette(&palette, light);
