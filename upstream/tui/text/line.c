@@ -236,11 +236,13 @@ void line_append_part(struct line *line, const struct line *other, int from, int
         push_spaces(line, other->spans.at[last.span].style, 0, 1);
 }
 
-static void replace_with(struct line *line, struct line *with)
+static void replace_with(struct line *line, const struct line *with)
 {
-    with->joint = line->joint;
-    line_release(line);
-    *line = *with;
+    struct line old = *line;
+
+    memcpy(line, with, sizeof(*line));
+    line->joint = old.joint;
+    line_release(&old);
 }
 
 void line_truncate(struct line *line, int width)
