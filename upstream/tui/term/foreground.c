@@ -51,7 +51,8 @@ static void on_child_signal(evutil_socket_t signal, short what, void *arg)
 
 static pid_t spawn(const char *command, const char *path, int input_fd)
 {
-    char *script = xasprintf("%s \"$1\"", command);
+    /* With the trap, the shell outlives a Ctrl+C that was meant for the program. */
+    char *script = xasprintf("trap : INT QUIT; %s \"$1\"", command);
     const char *argv[] = {"sh", "-c", script, "sh", path, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;

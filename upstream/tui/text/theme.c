@@ -85,8 +85,8 @@ static void derive_missing(struct palette *palette, int32_t back)
         int32_t toward;
         int percent;
     } tints[GROUND_COUNT] = {
-        [GROUND_PANEL] = {ink, 4},
-        [GROUND_ELEMENT] = {ink, 8},
+        [GROUND_PANEL] = {ink, palette->is_light ? 4 : 6},
+        [GROUND_ELEMENT] = {ink, palette->is_light ? 8 : 10},
         [GROUND_SELECTED] = {roles[ROLE_PRIMARY], 24},
         [GROUND_MATCH] = {roles[ROLE_WARNING], 34},
         [GROUND_ADDED] = {palette->is_light ? 0x20B040 : 0x40D060, 13},
@@ -100,6 +100,11 @@ static void derive_missing(struct palette *palette, int32_t back)
             palette->grounds[ground] =
                 rgb_mix(back, tints[ground].toward == NO_RGB ? ink : tints[ground].toward,
                         tints[ground].percent);
+    /* Of 256 colours, the nearest to both of these tints is the same grey. */
+    if (theme.depth == COLORS_256) {
+        palette->grounds[GROUND_ADDED] = palette->is_light ? 0xD7FFD7 : 0x005F00;
+        palette->grounds[GROUND_REMOVED] = palette->is_light ? 0xFFD7D7 : 0x5F0000;
+    }
 }
 
 /* False if exact colours cannot be trusted here. */
