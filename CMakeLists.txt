@@ -32,6 +32,10 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libcjson libcrypto libcurl libevent_core
                   libevent_extra libgit2 libpcre2-8 libutf8proc minizip sqlite3 yaml-0.1 zlib)
 
+# The archive, where there is one: each shared library costs every start some time.
+pkg_check_modules(GUMBO REQUIRED gumbo)
+find_library(GUMBO_FILE NAMES libgumbo.a gumbo HINTS ${GUMBO_LIBRARY_DIRS} REQUIRED)
+
 include(cmake/embed.cmake)
 include(cmake/gather.cmake)
 include(cmake/web.cmake)
@@ -42,6 +46,8 @@ add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC upstream)
 target_link_libraries(core PUBLIC PkgConfig::LIBS Threads::Threads m)
 include(cmake/terminal.cmake)
+target_include_directories(core PRIVATE ${GUMBO_INCLUDE_DIRS})
+target_link_libraries(core PUBLIC ${GUMBO_FILE})
 embed_files(core builtin_prompts upstream/session/prompts)
 embed_files(core builtin_providers upstream/provider/builtin)
 embed_web_app(core)
@@ -68,6 +74,12 @@ if(WITH_OVERLAY)
   endforeach()
   set_property(TARGET opencodez PROPERTY LINK_DEPENDS ${CMAKE_SOURCE_DIR}/release/layout.ld)
   include(cmake/install.cmake)
+  include(cmake/sdk.cmake)
+  if(WITH_TESTS)
+    # Compiled here for the warnings and the linter; the tests link it as its users would.
+    add_library(examples OBJECT examples/notes.c)
+    target_link_libraries(examples overlay)
+  endif()
 endif()
 
 if(WITH_TESTS)

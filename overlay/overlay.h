@@ -1,4 +1,4 @@
-/* The rows that main.c puts together. */
+/* The rows that opencodez.c puts together. */
 #pragma once
 
 #include "api/ui.h"

@@ -78,11 +78,40 @@ struct payload {
     bool doomed;  /* whole for now, but due to go in the next batch; guides the cache marks */
 };
 
+/* One use of an extension's tool. All but `state` is lent until the call ends. */
+struct extension_call {
+    const json *input; /* an object from the model, which may not fit the tool's schema */
+    const json *config;
+    const char *directory, *session_id;
+    void *state; /* the tool's own */
+};
+
+/* Tables end in a row of zeroes. The name is also the tool's permission. */
+struct extension_tool {
+    const char *name, *description;
+    const char *parameters; /* the text of a JSON schema */
+    bool read_only;         /* it changes nothing, so it runs beside others and in plan mode */
+    bool rare;              /* it is not listed in every request; the model has to look it up */
+    /* Starts work that ends in one extension_call_end, now or later. It must not block. */
+    void (*run)(struct extension_call *call);
+    /* Optional: the user has stopped the turn. The call must still end, and soon. */
+    void (*cancel)(struct extension_call *call);
+};
+
+/* Ends a call, on the loop. Takes `output`; if that is NULL, the call fails with `err`, which this
+ * releases. */
+void extension_call_end(struct extension_call *call, char *output, struct error *err);
+
 struct extension {
     int abi;          /* EXTENSION_ABI */
     const char *name; /* also its config section, and its key in session metadata */
     const struct identity *identity;
     const struct config_key *config_keys; /* the members of its config section */
+    /* JSONC in the config's shape, below all of the user's own: providers, MCP servers, commands,
+     * skill folders. It may hold {env:NAME} and {file:PATH}. */
+    const char *config;
+    const char *guide; /* Markdown, added to the built-in skill on customising the agent */
+    const struct extension_tool *tools;
     const struct command *commands; /* one named like the agent's own adds subcommands to it */
     const struct api_route *routes;
     const struct ui_command *ui_commands; /* slash commands; see api/ui.h */
@@ -94,6 +123,9 @@ struct extension {
     const struct flag *session_flags;
     int (*read_flags)(struct api_client *client, const json *flags, json *section,
                       struct error *err);
+
+    /* Adds to the environment of a tool's shell command: "NAME=value" sets, "NAME" unsets. */
+    void (*shell_env)(const char *directory, const char *session_id, struct strv *changes);
 
     void (*choose_project)(struct project_choice *choice);
 

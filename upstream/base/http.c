@@ -4,6 +4,7 @@
 #include "base/http.h"
 
 #include <ctype.h>
+#include <netdb.h>
 #include <strings.h>
 
 #include "base/http_pool.h"
@@ -33,7 +34,7 @@ struct http {
     json *reply_headers;
     size_t header_count;
     struct buf received;
-    char *failure;
+    char *failure, *barred_address;
     bool head_due, head_seen, redirected, ended, hopeless;
     bool in_callback, cancelled;
 };
@@ -65,6 +66,7 @@ static void http_free(struct http *http)
     free(http->method);
     free(http->url);
     free(http->failure);
+    free(http->barred_address);
     free(http);
 }
 
@@ -196,6 +198,38 @@ static void set_route(struct http *http)
     }
 }
 
+static curl_socket_t open_unless_barred(void *arg, curlsocktype purpose, struct curl_sockaddr *to)
+{
+    struct http *http = arg;
+    char address[NI_MAXHOST];
+
+    (void)purpose;
+    if (getnameinfo(&to->addr, to->addrlen, address, sizeof(address), NULL, 0, NI_NUMERICHOST))
+        return CURL_SOCKET_BAD;
+    if (!(net_scope(address) & http->spec.barred))
+        return socket(to->family, to->socktype, to->protocol);
+    if (!http->barred_address)
+        http->barred_address = xstrdup(address);
+    return CURL_SOCKET_BAD;
+}
+
+/* A connection from the pool would skip the check, so such a request makes its own. */
+static bool set_bar(struct http *http)
+{
+    if (http->proxy_variable && net_scope(http->origin.host) & http->spec.barred) {
+        str_set(&http->barred_address, http->origin.host);
+        refuse(http, xasprintf("%s is not a public address", http->origin.host));
+        return false;
+    }
+    if (http->spec.barred && !http->proxy_variable) {
+        curl_easy_setopt(http->transfer, CURLOPT_FRESH_CONNECT, 1L);
+        curl_easy_setopt(http->transfer, CURLOPT_FORBID_REUSE, 1L);
+        curl_easy_setopt(http->transfer, CURLOPT_OPENSOCKETFUNCTION, open_unless_barred);
+        curl_easy_setopt(http->transfer, CURLOPT_OPENSOCKETDATA, http);
+    }
+    return true;
+}
+
 static void set_method(struct http *http)
 {
     struct slice body = http->spec.body;
@@ -233,7 +267,8 @@ static void send_request(struct http *http)
         curl_easy_setopt(transfer, CURLOPT_BUFFERSIZE, (long)CURL_MAX_WRITE_SIZE);
     set_method(http);
     set_route(http);
-    pool_add(transfer);
+    if (set_bar(http))
+        pool_add(transfer);
 }
 
 static void keep_public_headers(json *headers)
@@ -332,6 +367,8 @@ static void note_failure(struct http *http, CURLcode result)
 
 static void note_end(struct http *http, CURLcode result)
 {
+    if (result != CURLE_COULDNT_CONNECT)
+        str_set(&http->barred_address, NULL); /* another of the name's addresses was used */
     if (result == CURLE_OK && http->redirected) {
         follow_redirect(http);
         return;
@@ -442,6 +479,7 @@ static void fetch_end(void *arg, const char *failure)
     struct fetch *fetch = arg;
 
     fetch->reply.failure = failure;
+    fetch->reply.barred_address = fetch->http->ended ? fetch->http->barred_address : NULL;
     fetch->reply.status = fetch->http->status;
     fetch->reply.headers = fetch->http->reply_headers;
     fetch->done(fetch->arg, &fetch->reply);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/net.h"
 
 struct http_spec {
     const char *method; /* NULL is GET */
@@ -14,6 +15,9 @@ struct http_spec {
      * https to http fails. */
     bool follow_redirects;
     bool small_reads; /* bounds the memory that a huge reply takes, at some cost in speed */
+    /* The enum scope bits of addresses not to connect to. Each is judged once its name is resolved;
+     * a proxy resolves names itself, so behind one only the URL's host can be. */
+    unsigned barred;
 };
 
 struct http_events {
@@ -41,7 +45,8 @@ struct http_reply {
     const char *failure; /* NULL if a whole reply came, whatever its status */
     int status;
     const json *headers;
-    struct buf body; /* may be detached */
+    struct buf body;            /* may be detached */
+    const char *barred_address; /* set if the request failed because that address was barred */
 };
 
 /* Collects a reply of up to `max_bytes`. It copies the request's body. */

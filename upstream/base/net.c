@@ -1,6 +1,7 @@
 #include "base/net.h"
 
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <curl/curl.h>
 #include <dirent.h>
 #include <strings.h>
@@ -47,6 +48,51 @@ void origin_release(struct origin *origin)
     *origin = (struct origin){0};
 }
 
+/* curl takes a space only in a relative reference. */
+static bool set_url(CURLU *parts, const char *url)
+{
+    struct slice text = slice_trim(slice_of(url));
+    struct buf escaped = {0};
+
+    for (size_t i = 0; i < text.len; i++)
+        buf_add_slice(&escaped, text.data[i] == ' ' ? slice_of("%20") : slice_part(text, i, i + 1));
+    bool valid = escaped.len && !curl_url_set(parts, CURLUPART_URL, escaped.data, 0);
+
+    buf_release(&escaped);
+    return valid;
+}
+
+/* Whether a reference starts with a scheme, as "mailto:" does. */
+static bool has_scheme(const char *reference)
+{
+    return reference[strcspn(reference, ":/?#")] == ':';
+}
+
+char *url_resolve(const char *base, const char *reference)
+{
+    CURLU *parts = curl_url();
+    char *scheme = NULL, *user = NULL, *host = NULL, *whole = NULL;
+
+    if (reference && (!base || has_scheme(reference) || set_url(parts, base)) &&
+        set_url(parts, reference) && !curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) &&
+        (str_is(scheme, "http") || str_is(scheme, "https")) &&
+        curl_url_get(parts, CURLUPART_USER, &user, 0) &&
+        !curl_url_get(parts, CURLUPART_HOST, &host, 0)) {
+        for (char *at = host; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        curl_url_set(parts, CURLUPART_HOST, host, 0);
+        curl_url_get(parts, CURLUPART_URL, &whole, CURLU_NO_DEFAULT_PORT);
+    }
+    char *url = xstrdup(whole);
+
+    curl_free(scheme);
+    curl_free(user);
+    curl_free(host);
+    curl_free(whole);
+    curl_url_cleanup(parts);
+    return url;
+}
+
 /* Whether the first `bits` bits of two numeric addresses agree. */
 static bool in_network(const char *host, const char *network, int64_t bits)
 {
@@ -73,6 +119,71 @@ bool origin_is_loopback(const struct origin *origin)
 {
     return in_domain(origin->host, "localhost") || in_network(origin->host, "127.0.0.0", 8) ||
            in_network(origin->host, "::", 127) || str_is(origin->host, "0.0.0.0");
+}
+
+static enum scope scope_of_address(const char *address)
+{
+    static const struct {
+        const char *network;
+        int bits;
+        enum scope scope;
+    } ranges[] = {
+        {"127.0.0.0", 8, SCOPE_LOOPBACK},     {"0.0.0.0", 8, SCOPE_LOOPBACK},
+        {"::", 127, SCOPE_LOOPBACK},          {"169.254.0.0", 16, SCOPE_LINK_LOCAL},
+        {"fe80::", 10, SCOPE_LINK_LOCAL},     {"10.0.0.0", 8, SCOPE_PRIVATE},
+        {"172.16.0.0", 12, SCOPE_PRIVATE},    {"192.168.0.0", 16, SCOPE_PRIVATE},
+        {"100.64.0.0", 10, SCOPE_PRIVATE},    {"192.0.0.0", 24, SCOPE_PRIVATE},
+        {"198.18.0.0", 15, SCOPE_PRIVATE},    {"224.0.0.0", 3, SCOPE_PRIVATE},
+        {"168.63.129.16", 32, SCOPE_PRIVATE}, /* Azure's host agent */
+        {"fc00::", 6, SCOPE_PRIVATE},         {"64:ff9b:1::", 48, SCOPE_PRIVATE},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(ranges); i++)
+        if (in_network(address, ranges[i].network, ranges[i].bits))
+            return ranges[i].scope;
+    return SCOPE_PUBLIC;
+}
+
+/* Where an IPv6 address carries an IPv4 one (mapped, NAT64, 6to4, compatible), or 0. */
+static size_t carried_at(const char *address)
+{
+    if (in_network(address, "2002::", 16))
+        return 2;
+    bool at_end = in_network(address, "::ffff:0:0", 96) || in_network(address, "64:ff9b::", 96) ||
+                  in_network(address, "::", 96);
+    return at_end ? 12 : 0;
+}
+
+static enum scope scope_of_name(const char *name)
+{
+    static const char *const local[] = {"local", "localdomain", "internal", "lan", "home.arpa"};
+
+    if (in_domain(name, "localhost"))
+        return SCOPE_LOOPBACK;
+    for (size_t i = 0; i < ARRAY_LEN(local); i++)
+        if (in_domain(name, local[i]))
+            return SCOPE_PRIVATE;
+    return strchr(name, '.') ? SCOPE_PUBLIC : SCOPE_PRIVATE;
+}
+
+enum scope net_scope(const char *host)
+{
+    size_t len = strcspn(host, "%");
+    char *bare = xstrndup(host, len - (len && host[len - 1] == '.')), four[INET_ADDRSTRLEN];
+    unsigned char bytes[16];
+    struct in_addr address;
+    enum scope scope;
+
+    if (inet_aton(bare, &address))
+        scope = scope_of_address(inet_ntop(AF_INET, &address, four, sizeof(four)));
+    else if (inet_pton(AF_INET6, bare, bytes) != 1)
+        scope = scope_of_name(bare);
+    else if (carried_at(bare))
+        scope = scope_of_address(inet_ntop(AF_INET, bytes + carried_at(bare), four, sizeof(four)));
+    else
+        scope = scope_of_address(bare);
+    free(bare);
+    return scope;
 }
 
 /* An entry is "*", a domain, an address or a network, perhaps with a port. It is cut up here. */

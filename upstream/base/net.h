@@ -16,6 +16,22 @@ bool origin_equal(const struct origin *a, const struct origin *b);
 bool origin_is_loopback(const struct origin *origin);
 void origin_release(struct origin *origin);
 
+/* `reference` made absolute against `base`, which may be NULL, with its host in lower case. NULL
+ * unless that is an http or https URL with no user or password. */
+char *url_resolve(const char *base, const char *reference);
+
+/* Bits, so that several can be barred. */
+enum scope {
+    SCOPE_PUBLIC = 0,
+    SCOPE_LOOPBACK = 1,
+    SCOPE_PRIVATE = 2, /* also whatever else the internet does not route */
+    SCOPE_LINK_LOCAL = 4,
+    SCOPE_NOT_PUBLIC = 7,
+};
+
+/* Where a numeric address leads or, as far as its spelling tells, a name. */
+enum scope net_scope(const char *host);
+
 /* The name of the variable that holds the proxy to use, or NULL to go direct. */
 const char *net_proxy_variable(const struct origin *origin);
 

@@ -107,6 +107,7 @@ static const struct row rows[] = {
     {"tool_output", FREE},
     {"username", FREE_WITH_VARIABLES},
     {"watcher", FREE},
+    {"websearch", IF_FALSE, redirects},
 };
 
 #define MAX_ROW_DEPTH 6

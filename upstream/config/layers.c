@@ -1,5 +1,7 @@
 #include "config/layers.h"
 
+#include <dirent.h>
+
 #include "base/file.h"
 #include "base/jsonc.h"
 #include "base/path.h"
@@ -8,6 +10,7 @@
 #include "config/paths.h"
 #include "config/placeholder.h"
 #include "config/schema.h"
+#include "config/skills.h"
 #include "config/spelling.h"
 
 static const char *const file_names[] = {"opencode.json", "opencode.jsonc", NULL};
@@ -138,6 +141,26 @@ static int add_files(struct layers *layers, const char *folder, const char *cons
     return rc;
 }
 
+/* Skills are read later, but a link to one has to be known now, to be offered for trust. */
+static void look_at_skills(struct layers *layers, const char *folder, const char *name)
+{
+    char *top = path_join(folder, name);
+    bool inside = true;
+    DIR *entries =
+        layers_look(layers, top, &inside) == FOUND_FOLDER && inside ? opendir(top) : NULL;
+
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        char *path = entry->d_type == DT_LNK ? path_join(top, entry->d_name) : NULL;
+
+        if (path)
+            layers_look(layers, path, &(bool){true});
+        free(path);
+    }
+    if (entries)
+        closedir(entries);
+    free(top);
+}
+
 static int add_subfolder(struct layers *layers, const char *folder, const char *name,
                          bool from_project, struct error *err)
 {
@@ -145,12 +168,8 @@ static int add_subfolder(struct layers *layers, const char *folder, const char *
 
     if (str_among(name, scripts))
         strv_take(&layers->unsupported, path_join(folder, name));
-    if (from_project && str_starts(name, "skill")) {
-        char *path = path_join(folder, name);
-
-        layers_look(layers, path, &from_project);
-        free(path);
-    }
+    if (from_project && str_starts(name, "skill"))
+        look_at_skills(layers, folder, name);
     return layers_add_markdown(layers, folder, name, from_project, err);
 }
 
@@ -180,8 +199,13 @@ int layers_read_global(struct layers *layers, struct error *err)
 {
     static const char *const names[] = {"config.json", "opencode.json", "opencode.jsonc", NULL};
     char *root = root_path(ROOT_CONFIG, NULL);
-    int rc = add_files(layers, root, names, false, err);
+    int rc = 0;
 
+    for (const struct extension *const *each = extensions(); *each && rc == 0; each++)
+        if ((*each)->config)
+            rc = add_text(layers, (*each)->name, root, slice_of((*each)->config), false, err);
+    if (rc == 0)
+        rc = add_files(layers, root, names, false, err);
     free(root);
     return rc;
 }
@@ -263,12 +287,52 @@ static void look_at_instructions(struct layers *layers, const char *folder)
     }
 }
 
+static int add_claude_commands(struct layers *layers, const char *base, bool from_project,
+                               struct error *err)
+{
+    char *folder = path_join(base, ".claude");
+    bool wanted = !env_is_on(env_get("OPENCODE_DISABLE_CLAUDE_CODE")) &&
+                  layers_look(layers, folder, &from_project) == FOUND_FOLDER;
+    int rc = wanted ? layers_add_claude_commands(layers, folder, from_project, err) : 0;
+
+    free(folder);
+    return rc;
+}
+
+static void look_at_foreign_skills(struct layers *layers, const char *base)
+{
+    for (const char *const *name = skills_foreign_folders(); *name; name++) {
+        char *folder = path_join(base, *name);
+        bool inside = true;
+
+        if (layers_look(layers, folder, &inside) == FOUND_FOLDER && inside)
+            look_at_skills(layers, folder, "skills");
+        free(folder);
+    }
+}
+
+/* What was written for other agents comes before all that was written for this one. */
+static int add_foreign(struct layers *layers, const struct strv *chain, struct error *err)
+{
+    int rc = add_claude_commands(layers, path_home(), false, err);
+
+    for (size_t i = chain->len; i-- > 0 && rc == 0;) {
+        if (str_is(chain->at[i], path_home()))
+            continue;
+        look_at_foreign_skills(layers, chain->at[i]);
+        rc = add_claude_commands(layers, chain->at[i], true, err);
+    }
+    return rc;
+}
+
 int layers_read_all(struct layers *layers, struct error *err)
 {
     struct strv chain = {0};
-    bool failed = layers_read_global(layers, err) < 0 || add_named_file(layers, err) < 0;
 
     config_project_chain(&chain, layers->project);
+    bool failed = add_foreign(layers, &chain, err) < 0 || layers_read_global(layers, err) < 0 ||
+                  add_named_file(layers, err) < 0;
+
     for (size_t i = chain.len; i > 0 && !failed; i--) {
         failed = add_files(layers, chain.at[i - 1], file_names, true, err) < 0;
         look_at_instructions(layers, chain.at[i - 1]);

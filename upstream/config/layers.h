@@ -48,3 +48,6 @@ enum finding layers_look(struct layers *layers, const char *path, bool *from_pro
 /* Adds the agents or commands in a config folder's subfolder `name`, if that is one for them. */
 int layers_add_markdown(struct layers *layers, const char *folder, const char *name,
                         bool from_project, struct error *err);
+/* Adds the commands in a folder of Claude's, with those of their fields that apply here. */
+int layers_add_claude_commands(struct layers *layers, const char *folder, bool from_project,
+                               struct error *err);

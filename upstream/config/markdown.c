@@ -26,6 +26,8 @@ static const struct kind kinds[] = {
     {"command", "commands", "template", schema_command},
 };
 
+static const struct kind claude_commands = {"command", "commands", "template", schema_command};
+
 struct scan {
     struct layers *layers;
     const struct kind *kind;
@@ -49,6 +51,18 @@ static json *body_text(struct slice body)
     return value;
 }
 
+/* Takes `entry`. Claude's short names for models mean nothing here. */
+static json *from_claude(json *entry)
+{
+    const char *model = json_str(entry, "model");
+    json *own = json_build("{description:s, model:s, subtask:o}", json_str(entry, "description"),
+                           str_holds(model, "/") ? model : NULL,
+                           json_is(entry, "context", "fork") ? json_boolean(true) : NULL);
+
+    json_free(entry);
+    return own;
+}
+
 static json *read_entry(struct scan *scan, const char *path, struct buf *text, struct error *err)
 {
     struct slice body;
@@ -66,6 +80,8 @@ static json *read_entry(struct scan *scan, const char *path, struct buf *text, s
         error_fill_prefix(err, "%s", path);
         return NULL;
     }
+    if (scan->kind == &claude_commands)
+        entry = from_claude(entry);
     if (schema_check(entry, scan->kind->keys, &source, &scan->layers->config->warnings, err) < 0) {
         json_free(entry);
         return NULL;
@@ -159,4 +175,15 @@ int layers_add_markdown(struct layers *layers, const char *folder, const char *n
         return rc;
     }
     return 0;
+}
+
+int layers_add_claude_commands(struct layers *layers, const char *folder, bool from_project,
+                               struct error *err)
+{
+    char *top = path_join(folder, claude_commands.plural);
+    struct scan scan = {.layers = layers, .kind = &claude_commands, .top = top, .err = err};
+    int rc = scan_path(&scan, top, 0, from_project);
+
+    free(top);
+    return rc;
 }

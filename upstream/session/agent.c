@@ -85,7 +85,7 @@ static void add_guards(struct rules *rules, const struct project *project)
     const char *temporary = env_get("TMPDIR");
     char *outputs = root_path(ROOT_DATA, "tool-output");
 
-    add_built(rules, "{doom_loop:'ask', external_directory:'ask',"
+    add_built(rules, "{doom_loop:'ask', external_directory:'ask', private_address:'ask',"
                      "read:{*:'allow', *.env:'ask', *.env.*:'ask', *.env.example:'allow'}}");
     add_temporary(rules, "/tmp", project);
     if (str_starts(temporary, "/"))

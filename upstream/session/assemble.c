@@ -73,6 +73,9 @@ static void add_surroundings(struct prompt_plan *plan, const struct context *con
         add_segment(plan, "instructions", path_name(path), path,
                     xasprintf("Instructions from %s:\n%s", path, json_str_or(file, "text", "")));
     }
+    if (json_str(preamble, "skill_list"))
+        add_segment(plan, "skills", "skills", "built-in",
+                    xstrdup(json_str(preamble, "skill_list")));
     if (!str_blank(extra))
         add_segment(plan, "instructions", "system", "prompt", xstrdup(extra));
 }

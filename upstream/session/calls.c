@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "session/ask.h"
+#include "session/condense.h"
 #include "session/item.h"
 #include "session/knowledge.h"
 #include "session/sessions.h"
@@ -34,6 +35,8 @@ struct job {
     enum phase phase;
     size_t needs_met;
     struct ask *ask;
+    void (*granted)(struct call *call); /* set once it has asked while running */
+    struct condenser *condenser;
     int64_t started_ms;
 };
 
@@ -49,6 +52,7 @@ struct calls {
 };
 
 static void pump(struct calls *calls);
+static void on_ask(struct call *call, void (*granted)(struct call *call));
 
 struct step *call_step(const struct call *call)
 {
@@ -124,11 +128,6 @@ static void record_result(struct job *job)
     const struct history *history = job->calls->step->turn->context->history;
     json *note = note_of(job);
 
-    repair(&call->output);
-    repair(&call->remark);
-    if (call->failed || !call->tool || !(call->tool->flags & TOOL_CUTS_OUTPUT))
-        output_limit(call);
-
     if (!json_get(call->metadata, "truncated"))
         json_set_bool(call->metadata, "truncated", false);
     json_set_str(note, "remark", call->remark);
@@ -141,11 +140,13 @@ static void record_result(struct job *job)
              call->failed ? "failed" : "completed", (int)(clock_now_ms() - job->started_ms));
 }
 
-static void on_ended(struct call *call)
+static void conclude(void *arg)
 {
-    struct job *job = call->host_data;
+    struct job *job = arg;
+    struct call *call = &job->call;
     struct calls *calls = job->calls;
 
+    job->condenser = NULL;
     if (job->phase == PHASE_RUNNING) {
         calls->running--;
         calls->exclusive = false;
@@ -157,6 +158,19 @@ static void on_ended(struct call *call)
             session_publish(calls->step->turn->context->session, "file.edited",
                             json_build("{file:s}", json_str(file, "path")));
     pump(calls);
+}
+
+static void on_ended(struct call *call)
+{
+    struct job *job = call->host_data;
+
+    repair(&call->output);
+    repair(&call->remark);
+    if (call->failed || !call->tool || !(call->tool->flags & TOOL_CUTS_OUTPUT))
+        output_limit(call);
+    job->condenser = condense_start(job->calls->step, call, conclude, job);
+    if (!job->condenser)
+        conclude(job);
 }
 
 static struct sighting on_sighting(struct call *call, const char *path)
@@ -306,10 +320,14 @@ static void on_reply(void *arg, const json *reply)
     const char *message = json_str(reply, "message");
 
     job->ask = NULL;
-    job->phase = PHASE_PREPARED;
+    if (!job->granted)
+        job->phase = PHASE_PREPARED;
     if (!json_is(reply, "reply", "reject")) {
         job->needs_met++;
-        pump(job->calls);
+        if (job->granted)
+            on_ask(&job->call, job->granted);
+        else
+            pump(job->calls);
     } else if (!str_blank(message)) {
         call_fail(&job->call, "The user refused this call and said: %s", message);
     } else {
@@ -337,25 +355,40 @@ static bool is_denied(struct job *job)
     return false;
 }
 
-static void authorize(struct job *job)
+/* Asks the user about the next need that the rules leave open; false if there is none. */
+static bool ask_next(struct job *job)
 {
     struct step *step = job->calls->step;
     const struct context *context = step->turn->context;
 
-    if (!step->scripted && !job->needs_met && is_denied(job))
-        return;
     for (; !step->scripted && job->needs_met < job->call.needs.list.len; job->needs_met++) {
         const struct need *need = &job->call.needs.list.at[job->needs_met];
 
         if (ask_judge(context->session, &context->policy, need, NULL) == ACTION_ALLOW)
             continue;
-        job->phase = PHASE_ASKING;
+        job->phase = job->granted ? PHASE_RUNNING : PHASE_ASKING;
         set_running(job);
         step_save(step, job->draft->part);
         job->ask = ask_permission(context->session, &context->policy, need,
                                   call_reference(&job->call), on_reply, job);
-        return;
+        return true;
     }
+    return false;
+}
+
+static void on_ask(struct call *call, void (*granted)(struct call *call))
+{
+    struct job *job = call->host_data;
+
+    job->granted = granted;
+    if (!is_denied(job) && !ask_next(job))
+        granted(call);
+}
+
+static void authorize(struct job *job)
+{
+    if ((!job->calls->step->scripted && !job->needs_met && is_denied(job)) || ask_next(job))
+        return;
     job->phase = PHASE_ALLOWED;
     if (job->call.output)
         call_fail(&job->call, "%s", job->call.output);
@@ -461,8 +494,8 @@ static void pump(struct calls *calls)
 
 static void init_job(struct job *job, struct calls *calls, struct draft *draft)
 {
-    static const struct call_host host = {on_ended, on_progress, on_sighting, on_shown,
-                                          on_instructed};
+    static const struct call_host host = {on_ended, on_progress,   on_sighting,
+                                          on_shown, on_instructed, on_ask};
 
     job->calls = calls;
     job->draft = draft;
@@ -486,14 +519,26 @@ void calls_start(struct step *step, void (*over)(struct step *step))
     pump(calls);
 }
 
+static void cancel(struct job *job)
+{
+    if (job->condenser) {
+        condense_hurry(job->condenser);
+    } else if (job->ask) {
+        ask_withdraw(job->ask);
+        job->ask = NULL;
+        call_fail(&job->call, "Aborted by the user.");
+    } else if (job->call.tool->cancel) {
+        job->call.tool->cancel(&job->call);
+    }
+}
+
 void calls_abort(struct calls *calls)
 {
     for (size_t i = 0; calls && i < calls->count; i++) {
-        struct call *call = &calls->jobs[i].call;
+        struct job *job = &calls->jobs[i];
 
-        if (calls->jobs[i].phase == PHASE_RUNNING && !atomic_exchange(&call->cancelled, true) &&
-            call->tool->cancel)
-            call->tool->cancel(call);
+        if (job->phase == PHASE_RUNNING && !atomic_exchange(&job->call.cancelled, true))
+            cancel(job);
     }
     if (calls)
         pump(calls);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/worker.h"
 #include "session/agent.h"
+#include "session/skill.h"
 #include "session/wording.h"
 #include "tool/output.h"
 
@@ -67,7 +68,20 @@ static json *describe(const char *name, const json *fields)
                       json_get(fields, "subtask"), template, hints_of(template, NULL));
 }
 
-json *commands_list(const struct instance *instance)
+static void add_skills(json *list, struct instance *instance)
+{
+    const struct skills *skills = skills_of(instance);
+    const json *configured = json_get(instance->config->values, "command");
+
+    VEC_EACH (skill, skills->list)
+        if (skill->for_user && !json_get(configured, skill->name) && !str_is(skill->name, "init"))
+            json_append(list,
+                        json_build("{name:s, description:s, source:'skill', template:s, hints:[s]}",
+                                   skill->name, skill->description, skill->content,
+                                   strstr(skill->content, "$ARGUMENTS") ? "$ARGUMENTS" : NULL));
+}
+
+json *commands_list(struct instance *instance)
 {
     const json *configured = json_get(instance->config->values, "command");
     json *list = json_array(),
@@ -78,6 +92,7 @@ json *commands_list(const struct instance *instance)
         json_append(list, describe("init", init));
     JSON_EACH (command, configured)
         json_append(list, describe(json_key(command), command));
+    add_skills(list, instance);
     json_free(init);
     return list;
 }
@@ -183,6 +198,18 @@ static void expand(void *arg)
     json_free(hints);
 }
 
+/* A skill is no template: it runs nothing and attaches nothing, so it needs no trust. */
+static void expand_skill(struct expansion *expansion)
+{
+    const struct skill *skill =
+        skills_find(expansion->instance->skills, json_str(expansion->command, "name"));
+
+    skill_render(&expansion->text, skill, expansion->arguments, true);
+    if (!json_first(json_get(expansion->command, "hints")))
+        buf_printf(&expansion->text, "\n\n%s", expansion->arguments);
+    buf_add_str(&expansion->written, expansion->arguments);
+}
+
 static json *make_prompt(const struct expansion *expansion)
 {
     const json *command = expansion->command, *call = expansion->call;
@@ -236,7 +263,7 @@ static void conclude(void *arg)
     free(expansion);
 }
 
-static json *find_command(const struct instance *instance, const char *name, struct error *err)
+static json *find_command(struct instance *instance, const char *name, struct error *err)
 {
     json *list = commands_list(instance), *found = NULL;
     struct strv names = {0}, near = {0};
@@ -266,7 +293,11 @@ void command_expand(struct instance *instance, const json *call, command_fn done
     expansion->arguments = json_str_or(expansion->call, "arguments", "");
     expansion->command = find_command(instance, name + (*name == '/'), &expansion->err);
     text_split_words(&expansion->words, expansion->arguments);
-    if (expansion->command)
+    bool is_skill = json_is(expansion->command, "source", "skill");
+
+    if (is_skill)
+        expand_skill(expansion);
+    if (expansion->command && !is_skill)
         worker_submit(expand, conclude, expansion);
     else
         conclude(expansion);

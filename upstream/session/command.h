@@ -1,10 +1,10 @@
-/* Slash commands that are prompt templates: the config's, Markdown files and /init. */
+/* Slash commands that are prompt templates: the config's, Markdown files, skills and /init. */
 #pragma once
 
 #include "session/instance.h"
 
 /* OpenCode's Commands. */
-NEVER_NULL json *commands_list(const struct instance *instance);
+NEVER_NULL json *commands_list(struct instance *instance);
 
 /* Takes the prompt, or an error to release. */
 typedef void (*command_fn)(void *arg, json *prompt, struct error *err);

@@ -7,6 +7,7 @@
 #include "session/input.h"
 #include "session/news.h"
 #include "session/sessions.h"
+#include "session/skill.h"
 #include "session/step.h"
 #include "session/tools.h"
 #include "session/wording.h"
@@ -15,6 +16,7 @@
 enum {
     TAIL_TURNS = 2,
     MAX_TAIL_TOKENS = 15000,
+    MAX_SKILL_TOKENS = 8000,
     RESERVED_TOKENS = 20000,
     MAX_QUOTED_BYTES = 2000, /* of one result or one call's arguments */
     /* Less than the usual estimate, since this request has no second chance. */
@@ -171,6 +173,9 @@ static json *carried_note(const struct context *context, size_t tail, enum compa
                                         : ", which you are in the middle of",
                    request);
     add_todos(&text, context);
+    skills_carry(&text, context, tail,
+                 MIN_OF(compact_usable_tokens(context) / 10, MAX_SKILL_TOKENS) *
+                     SAFE_BYTES_PER_TOKEN);
     buf_add_str(&text, json_str(note, "reminder"));
     json_set(note, "reminder", NULL);
     json_set_str(note, "carried", text.data);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "config/instructions.h"
 #include "provider/providers.h"
+#include "session/skill.h"
 #include "session/tools.h"
 #include "store/store.h"
 
@@ -173,6 +174,7 @@ static void have_instructions(void *arg, json *files, const struct strv *warning
     context->preamble = context->id ? store_get_value(context->id, "preamble", NULL) : NULL;
     build_policy(context);
     tools_offer(context);
+    skills_offer(context);
     context->history = get_history(context, &err);
     conclude(opening, context->history ? 0 : -1, &err);
 }

@@ -18,8 +18,9 @@ struct context {
     struct policy policy;
     VEC(const struct tool *) tools, rare_tools; /* those listed, and those behind the finder */
     json *tool_specs;
-    /* {date, instructions[{path, text}]}: as things are, and as they were put in the system prompt.
-     * The second stays fixed until a compaction; differences reach the model as reminders. */
+    /* {date, instructions[{path, text}], skills, skill_list}: as things are, and as they were put
+     * in the system prompt. The second stays fixed until a compaction; differences reach the model
+     * as reminders. */
     json *present, *preamble;
     struct strv warnings;
     struct history *history;

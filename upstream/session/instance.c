@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "config/skills.h"
 
 /* How many stay loaded while nobody holds them. */
 enum { MAX_LOADED = 32 };
@@ -74,6 +75,7 @@ void instance_drop(struct instance *instance)
 {
     if (!instance || --instance->holders)
         return;
+    skills_free(instance->skills);
     config_free(instance->config);
     project_free(instance->project);
     free(instance);

@@ -7,6 +7,7 @@
 struct instance {
     struct project *project;
     struct config *config;
+    struct skills *skills; /* see skills_of */
     int holders;
 };
 

@@ -2,15 +2,17 @@
 
 #include "base/codec.h"
 #include "base/text.h"
+#include "session/skill.h"
 #include "session/wording.h"
 #include "store/store.h"
 
-/* {date, planning, instructions{path: digest}} */
+/* {date, planning, instructions{path: digest}, skills{name: description}} */
 static json *state_of(const json *preamble, bool planning)
 {
     json *state =
         json_build("{date:s, planning:b, instructions:{}}", json_str(preamble, "date"), planning);
 
+    json_set(state, "skills", json_copy(json_get(preamble, "skills")));
     JSON_EACH (file, json_get(preamble, "instructions")) {
         char *digest = sha1_hex(slice_of(json_str(file, "text")));
 
@@ -52,6 +54,7 @@ static json *compare(const struct context *context, const json *old)
         remind(&text, xasprintf("Today's date is now %s.", json_str(now, "date")));
     add_instruction_news(&text, json_get(context->present, "instructions"),
                          json_get(old, "instructions"), json_get(now, "instructions"));
+    skills_add_news(&text, json_get(old, "skills"), json_get(now, "skills"));
     if (planning != json_bool(old, "planning", false))
         wording_add_reminder(&text, wording(planning ? "reminder/plan.md" : "reminder/build.md"));
     json *note = json_build("{told:o, reminder:s}", now, text.data);

@@ -1,4 +1,4 @@
-/* What has changed since the model was last told: the date, the mode, the instruction files. The
+/* What has changed since the model was last told: the date, the mode, instructions, skills. The
  * system prompt stays as it was, and the news is appended to the next message. */
 #pragma once
 

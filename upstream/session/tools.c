@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "session/skill.h"
+#include "tool/plugin.h"
 
 /* clang-format off */
 static const struct tool *const all[] = {
@@ -15,6 +17,9 @@ static const struct tool *const all[] = {
     &tool_glob,
     &tool_todowrite,
     &tool_task,
+    &tool_skill,
+    &tool_webfetch,
+    &tool_websearch,
     &tool_question,
     &tool_read_tool_result,
     &tool_structured_output,
@@ -115,6 +120,8 @@ void tools_offer(struct context *context)
 {
     for (size_t i = 0; i < ARRAY_LEN(all); i++)
         offer(context, all[i]);
+    for (const struct tool *const *tool = plugin_tools(); *tool; tool++)
+        offer(context, *tool);
     offer_finder(context);
 }
 

@@ -253,7 +253,7 @@ const struct tool tool_bash = {
         "start and end. Start servers with & and redirect to a log. For files, prefer "
         "the read, search and edit tools.",
     .permission = "bash",
-    .flags = TOOL_CUTS_OUTPUT,
+    .flags = TOOL_CUTS_OUTPUT | TOOL_CONDENSED,
     .params = bash_params,
     .prepare = bash_prepare,
     .run = bash_run,

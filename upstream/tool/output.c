@@ -323,3 +323,20 @@ void output_limit(struct call *call)
     free(call->output);
     call->output = output_finish(output);
 }
+
+const char *output_save(struct call *call)
+{
+    struct output output = {call, .fd = -1};
+
+    if (!json_bool(call->metadata, "truncated", false)) {
+        open_file(&output);
+        save(&output, slice_of(call->output));
+    }
+    if (output.fd >= 0) {
+        json_set_str(call->metadata, "outputPath", output.path);
+        close(output.fd);
+    }
+    error_release(&output.save_error);
+    free(output.path);
+    return json_str(call->metadata, "outputPath");
+}

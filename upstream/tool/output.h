@@ -6,6 +6,9 @@
 /* Sets metadata.truncated. If the call's output is over the limits, it keeps the head and the tail,
  * says how much is left out and how to get it, and saves the whole at metadata.outputPath. */
 void output_limit(struct call *call);
+/* After output_limit: makes sure that metadata.outputPath holds the whole, and lends that path.
+ * NULL if it cannot be saved. */
+const char *output_save(struct call *call);
 /* Removes the saved outputs of a session. */
 void output_forget(const char *session_id);
 

@@ -26,6 +26,7 @@ enum {
     TOOL_NEVER_PRUNED = 32, /* its result cannot be fetched again */
     TOOL_KEPT_IN_TURN = 64, /* its result is not pruned before the turn ends */
     TOOL_RARE = 128,        /* not listed: the model reaches it through the finder */
+    TOOL_CONDENSED = 256,   /* a long result may be replaced by the small model's digest */
 };
 
 struct call;
@@ -68,6 +69,9 @@ struct call_host {
                      int64_t last_line);
     /* Whether an instruction file has been given to the model already. */
     bool (*instructed)(struct call *call, const char *path);
+    /* For a running call with nothing under way: gets leave for the needs it has added since, then
+     * calls `granted`, perhaps at once. A denial, a refusal or an abort ends the call instead. */
+    void (*ask)(struct call *call, void (*granted)(struct call *call));
 };
 
 struct call {
@@ -126,4 +130,4 @@ NEVER_NULL json *tool_describe(const struct tool *tool);
 int tool_check_input(const struct tool *tool, json *input, struct error *err);
 
 extern const struct tool tool_apply_patch, tool_bash, tool_edit, tool_glob, tool_grep, tool_read,
-    tool_terminal, tool_write;
+    tool_terminal, tool_webfetch, tool_websearch, tool_write;

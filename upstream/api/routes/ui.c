@@ -77,7 +77,9 @@ static void list_commands(struct api_request *request)
     JSON_EACH (template, templates) {
         const char *name = json_str(template, "name");
 
-        /* The user's own command is what they mean by that name. */
+        /* The user's own command is what they mean by that name; a skill may be anyone's. */
+        if (json_is(template, "source", "skill") && find_row(list, name))
+            continue;
         json_free(json_detach(list, find_row(list, name)));
         json_append(list,
                     json_build("{name:s, aliases:[], usage:s, description:s, kind:'prompt'}", name,

@@ -4,23 +4,34 @@
 #include "base/console.h"
 #include "extension.h"
 
-static int show_config(const struct args *args)
+static int show_with_warnings(const char *path)
 {
     struct api_client *client = api_client_local(NULL);
     struct error err = {0};
-    json *warnings = api_wait(client, &err, NULL, "GET /config/warnings");
-    json *config = warnings ? api_wait(client, &err, NULL, "GET /config") : NULL;
-    int status = config ? 0 : console_fail(&err);
+    json *warnings = api_wait(client, &err, NULL, "GET /%s/warnings", path);
+    json *value = warnings ? api_wait(client, &err, NULL, "GET /%s", path) : NULL;
+    int status = value ? 0 : console_fail(&err);
 
-    (void)args;
     JSON_EACH (warning, warnings)
         console_warn("%s", json_str_or(warning, NULL, ""));
-    if (config)
-        console_json(config);
-    json_free(config);
+    if (value)
+        console_json(value);
+    json_free(value);
     json_free(warnings);
     api_client_free(client);
     return status;
+}
+
+static int show_config(const struct args *args)
+{
+    (void)args;
+    return show_with_warnings("config");
+}
+
+static int show_skills(const struct args *args)
+{
+    (void)args;
+    return show_with_warnings("skill");
 }
 
 static int show_paths(const struct args *args)
@@ -85,6 +96,7 @@ static const struct command subcommands[] = {
      .summary = "Print the merged config, with secrets masked",
      .run = show_config},
     {.name = "paths", .summary = "Print where the program keeps its files", .run = show_paths},
+    {.name = "skill", .summary = "Print the skills, and why any was skipped", .run = show_skills},
     {0},
 };
 
