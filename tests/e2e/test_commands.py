@@ -60,7 +60,7 @@ def test_a_commands_agent_lasts_one_turn(agent):
 
 
 def test_a_new_command_works_without_a_restart(server, agent):
-    assert [command["name"] for command in server.get("/command")] == ["init"]
+    assert [row["name"] for row in server.get("/command") if row["source"] == "command"] == ["init"]
     agent.write(".opencode/commands/greet.md", "---\ndescription: Greets\n---\nHello $1\n")
     assert server.get("/command")[1]["hints"] == ["$1"]
     assert {"name": "greet", "kind": "prompt"}.items() <= server.get("/ui/commands")[-1].items()

@@ -31,7 +31,7 @@ def test_segments_add_up_to_the_request(agent):
     def texts(*kinds):
         return [segment["text"] for segment in segments if segment["kind"] in kinds and segment["text"]]
 
-    assert "\n\n".join(texts("system", "tone", "environment", "instructions")) == request.system
+    assert "\n\n".join(texts("system", "tone", "environment", "instructions", "skills")) == request.system
     assert [json.loads(text) for text in texts("tool")] == list(request.tools.values())
     assert texts("user") == ["Hello."] and texts("reminder")[0] in request.user_texts[0]
     assert [segment["origin"] for segment in segments if segment["kind"] == "instructions"] == [str(path)]

@@ -122,6 +122,9 @@ static struct slice awkward_value(struct slice line)
            (isalnum((unsigned char)line.data[at]) || line.data[at] == '_' || line.data[at] == '-'))
         at++;
     struct slice value = slice_trim(slice_part(line, at + 1, line.len));
+    /* Claude's hints look like lists: "argument-hint: [file] [line]". */
+    if (slice_starts(line, "argument-hint: "))
+        return value;
     if (at == 0 || !slice_starts(slice_part(line, at, line.len), ": ") || value.len == 0 ||
         strchr("\"'|>{[#", value.data[0]) ||
         !(slice_find(value, slice_of(": ")) || slice_ends(value, ":")))

@@ -3,6 +3,7 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "extension.h"
 #include "permission/program.h"
 #include "project/repo.h"
 #include "tool/bash.h"
@@ -105,6 +106,9 @@ void launch_init(struct launch *launch, const struct call *call, const char *com
     *word = command;
     add_all(&launch->env, always_env);
     add_all(&launch->env, on_terminal ? terminal_env : piped_env);
+    for (const struct extension *const *each = extensions(); *each; each++)
+        if ((*each)->shell_env)
+            (*each)->shell_env(directory, call->session_id, &launch->env);
     launch->spec.env = (const char *const *)launch->env.at;
     if (sandbox && json_bool(sandbox, NULL, json_bool(sandbox, "enabled", true))) {
         plan_sandbox(&launch->sandbox, sandbox, call->project);
