@@ -63,7 +63,7 @@ def test_a_new_command_works_without_a_restart(server, agent):
     assert [row["name"] for row in server.get("/command") if row["source"] == "command"] == ["init"]
     agent.write(".opencode/commands/greet.md", "---\ndescription: Greets\n---\nHello $1\n")
     assert server.get("/command")[1]["hints"] == ["$1"]
-    assert {"name": "greet", "kind": "prompt"}.items() <= server.get("/ui/commands")[-1].items()
+    assert [row["kind"] for row in server.get("/ui/commands") if row["name"] == "greet"] == ["prompt"]
     server.post(f"/session/{server.session()}/command", {"command": "greet", "arguments": "there"})
     assert agent.model.requests[0].user_texts == ["Hello there"]
 
