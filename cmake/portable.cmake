@@ -16,3 +16,13 @@ add_link_options(LINKER:-T,${CMAKE_SOURCE_DIR}/release/layout.ld)
 # In a group, the archives may be named in any order.
 add_link_options(LINKER:--start-group)
 set(CMAKE_C_STANDARD_LIBRARIES -Wl,--end-group)
+
+# What OpenSSL's archive needs in its turn depends on the distribution, such as zstd in Debian 13.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CRYPTO REQUIRED libcrypto)
+list(FILTER CRYPTO_STATIC_LIBRARIES EXCLUDE REGEX "^(crypto|dl|m|pthread)$")
+foreach(name IN LISTS CRYPTO_STATIC_LIBRARIES)
+  string(REGEX REPLACE "^:" "" name ${name})
+  find_library(CRYPTO_NEEDS_${name} ${name} REQUIRED)
+  link_libraries(${CRYPTO_NEEDS_${name}})
+endforeach()
