@@ -63,11 +63,11 @@ static char *usable_name(const char *written)
 static char *clean_text(struct slice body)
 {
     struct buf text = {0};
-    struct slice line;
+    struct slice piece;
 
-    for (body = slice_trim(body); slice_line(&body, &line);) {
-        utf8_repair(&text, line);
-        buf_add_str(&text, body.len ? "\n" : "");
+    for (body = slice_trim(body); slice_split(&body, '\r', &piece);) {
+        utf8_repair(&text, piece);
+        buf_add_str(&text, body.len && *body.data != '\n' ? "\n" : "");
     }
     return buf_detach(&text);
 }

@@ -169,7 +169,8 @@ static void on_end(void *arg, const struct reply *reply, const struct failure *f
     VEC_EACH (block, reply->blocks)
         if (block->type == BLOCK_TEXT)
             buf_add_slice(&text, buf_slice(&block->text));
-    const char *thought = str_starts(text.data, "<think>") ? strstr(text.data, "</think>") : NULL;
+    const char *thought =
+        str_starts(text.data, "<think>") ? strstr(buf_str(&text), "</think>") : NULL;
     char *digest =
         slice_dup(slice_trim(slice_of(thought ? thought + strlen("</think>") : text.data)));
     const char *trouble = failure                          ? failure->message

@@ -203,7 +203,8 @@ static int prepare(struct call *call, struct error *err)
         return error_set(err, "Only the user can start this skill, with /%s.", skill->name);
     needs_add(&call->needs, "skill", skill->name, NULL, NULL);
     call->title = xasprintf("Loaded skill: %s", skill->name);
-    call->metadata = json_build("{name:s, dir:s}", skill->name, skill->folder ? skill->folder : "");
+    json_set_str(call->metadata, "name", skill->name);
+    json_set_str(call->metadata, "dir", skill->folder ? skill->folder : "");
     skill_render(&text, skill, NULL, true);
     call->state = buf_detach(&text);
     return 0;

@@ -6,7 +6,12 @@
 #include "session/tools.h"
 #include "session/wording.h"
 
-enum { MAX_LIST_BYTES = 6000, MAX_DESCRIPTION_CHARS = 400, MIN_DESCRIPTION_CHARS = 50 };
+enum {
+    MAX_LIST_BYTES = 6000,
+    MAX_DESCRIPTION_CHARS = 400,
+    MIN_DESCRIPTION_CHARS = 50,
+    MAX_KEPT_BYTES = 1024,
+};
 
 static bool add_described(struct buf *out, const json *skills, size_t max_chars)
 {
@@ -96,12 +101,12 @@ void skills_offer(struct context *context)
     VEC_EACH (skill, skills->list) {
         if (policy_decide(&context->policy, "skill", skill->name) == ACTION_DENY)
             continue;
-        char *description = text_one_line(skill->description, MAX_DESCRIPTION_CHARS);
+        struct slice description = slice_of(skill->description);
 
+        description.len = utf8_boundary(description, MAX_KEPT_BYTES);
         if (skill->for_model)
-            json_add(offered, skill->name, json_string(description));
+            json_add(offered, skill->name, json_slice(description));
         add_folder_rules(&folders, context, skill->folder);
-        free(description);
     }
     insert_defaults(&context->policy.rules, &folders);
     char *text = list_text("Skills; load one with the skill tool when the task fits it:", offered);

@@ -86,6 +86,15 @@ static const GumboNode *find_tag(const GumboNode *top, GumboTag tag)
     return node;
 }
 
+static const GumboNode *find_main(const GumboNode *root)
+{
+    const GumboNode *node = root;
+
+    while (node && !has_tag(node, GUMBO_TAG_MAIN) && !str_is(attribute(node, "role"), "main"))
+        node = next_node(node, root, !is_unseen(node));
+    return node;
+}
+
 static char *text_below(const GumboNode *top)
 {
     struct buf text = {0};
@@ -464,7 +473,7 @@ int html_to_text(struct buf *out, struct slice html, const struct html_options *
 
     if (!document)
         return -1;
-    const GumboNode *root = document_root(document), *content = find_tag(root, GUMBO_TAG_MAIN);
+    const GumboNode *root = document_root(document), *content = find_main(root);
     const GumboNode *head = find_tag(root, GUMBO_TAG_HEAD), *base = find_tag(head, GUMBO_TAG_BASE);
     struct buf text = {0};
     struct writer writer = {&text, base ? url_resolve(options->url, attribute(base, "href")) : NULL,

@@ -20,14 +20,14 @@ static const struct extension_tool *own_tool(const struct call *call)
     return ((const struct plugin_tool *)call->tool)->own;
 }
 
-void extension_call_end(struct extension_call *own, char *output, struct error *err)
+void extension_call_end(struct extension_call *call, char *output, struct error *err)
 {
-    struct call *call = ((struct plugin_call *)own)->call;
+    struct call *ours = ((struct plugin_call *)call)->call;
 
     if (output)
-        call_succeed(call, output);
+        call_succeed(ours, output);
     else
-        call_fail_with(call, err);
+        call_fail_with(ours, err);
 }
 
 static void run(struct call *call)
