@@ -1,24 +1,16 @@
-"""The example plugin, built as docs/extending.md says against what `cmake --install` installs."""
-
-import os
-import subprocess
+"""The example plugin's hooks."""
 
 import pytest
 
-from harness import NAME, PROGRAM, call
-from harness.agent import REPOSITORY
+from harness import NAME, call
+from harness.example import build_example
 
 pytestmark = pytest.mark.skipif(NAME == "agent", reason="the example builds on the overlay")
 
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
-    prefix = tmp_path_factory.mktemp("sdk")
-    subprocess.run(["cmake", "--install", PROGRAM.parent, "--component", "sdk", "--prefix", prefix], check=True)
-    env = os.environ | {"PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}
-    flags = subprocess.check_output(["pkg-config", "--cflags", "--libs", "opencodez"], env=env, text=True).split()
-    subprocess.run(["cc", REPOSITORY / "examples/notes.c", "-o", prefix / NAME, *flags], check=True)
-    return prefix / NAME
+    return build_example(tmp_path_factory.mktemp("sdk"))
 
 
 @pytest.fixture

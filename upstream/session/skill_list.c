@@ -61,7 +61,11 @@ static char *list_text(const char *heading, const json *skills)
  * every other project. */
 static void add_folder_rules(struct rules *out, const struct context *context, const char *folder)
 {
-    if (!folder || strpbrk(folder, "*?") || project_holds(context->instance->project, folder))
+    const struct project *project = context->instance->project;
+
+    /* Not project_holds, which asks the disk each time. */
+    if (!folder || strpbrk(folder, "*?") ||
+        path_within(str_is(project->root, "/") ? project->directory : project->root, folder))
         return;
     char *pattern = path_join(folder, "*");
 
