@@ -84,6 +84,23 @@ TEST(a_login_must_match_whole)
     guard_release(&guard);
 }
 
+static void a_ticket_gives_the_login_once_and_expires(void **state)
+{
+    struct guard guard = {0};
+
+    (void)state;
+    guard_set_login(&guard, "u", "pw");
+    char *first = guard_issue_ticket(&guard, 0), *second = guard_issue_ticket(&guard, 0);
+
+    assert_null(guard_redeem_ticket(&guard, NULL, 1));
+    assert_string_equal(guard_redeem_ticket(&guard, first, 1), "dTpwdw==");
+    assert_null(guard_redeem_ticket(&guard, first, 2));
+    assert_null(guard_redeem_ticket(&guard, second, 600000));
+    free(first);
+    free(second);
+    guard_release(&guard);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -91,6 +108,7 @@ int main(void)
         cmocka_unit_test(origins_are_our_own_or_listed),
         cmocka_unit_test(only_a_whole_origin_can_be_listed),
         cmocka_unit_test(a_login_must_match_whole),
+        cmocka_unit_test(a_ticket_gives_the_login_once_and_expires),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

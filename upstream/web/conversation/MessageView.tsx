@@ -36,7 +36,8 @@ function PartView({ part, isSummary }: { part: Signal<Part>; isSummary: boolean 
   if (tool && state) return <Step tool={tool} state={state} />;
   if (!text) return null;
   if (type === "text") return isSummary ? <Aside label="Summary" text={text} /> : <Markdown text={text} />;
-  const label = time?.end ? `Thought for ${duration(time.end - time.start)}` : "Thinking";
+  const took = time?.end && time.end - time.start;
+  const label = took === undefined ? "Thinking" : took < 1000 ? "Thought" : `Thought for ${duration(took)}`;
   return type === "reasoning" ? <Aside label={label} text={text} isOpen={showsReasoning.value} /> : null;
 }
 

@@ -69,7 +69,9 @@ function Result({ tool, state }: { tool: string; state: ToolState }) {
 export function Step({ tool, state }: { tool: string; state: ToolState }) {
   const { status, input, metadata, error } = state;
   const [icon, verb, argument = ""] = TOOLS[tool] ?? ["spark", tool];
-  const subject = String(input?.[argument] ?? state.title ?? "").replace(`${directory.value}/`, "");
+  const todos = metadata?.todos;
+  const progress = todos && `${todos.filter((todo) => todo.status === "completed").length} of ${todos.length} done`;
+  const subject = String(progress ?? input?.[argument] ?? state.title ?? "").replace(`${directory.value}/`, "");
   const isRunning = status === "running" || status === "pending";
   const failure = error ? "failed" : metadata?.exit ? `exit ${metadata.exit}` : metadata?.exit === null && "stopped";
   const head = (

@@ -112,7 +112,7 @@ export function Transcript({ open }: { open: Conversation }) {
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element?.firstElementChild) return;
-    const observer = new ResizeObserver(() => follows.peek() && toEnd());
+    const observer = new ResizeObserver(() => (follows.peek() ? toEnd() : onScroll()));
     observer.observe(element);
     observer.observe(element.firstElementChild);
     element.addEventListener("click", onClick, true);

@@ -1,5 +1,5 @@
 // What the composer holds for each session, and for the one that is not created yet.
-import { computed, signal } from "@preact/signals";
+import { computed, effect, signal, untracked } from "@preact/signals";
 import { post } from "../api/client";
 import { activeUrl } from "../api/servers";
 import type { Attachment, Control, Metadata, Model } from "../api/types";
@@ -71,6 +71,20 @@ export const variants = computed(() => Object.keys(model.value?.variants ?? {}))
 export const variant = computed(() => {
   const wanted = draft.value.variant ?? session.value?.model?.variant;
   return variants.value.find((name) => name === wanted);
+});
+
+// Once the session has taken a choice over, it is followed again, wherever it changes next.
+effect(() => {
+  const { agent, model: used } = session.value ?? {};
+  const wish = draft.peek();
+  if (!used) return;
+  untracked(() =>
+    changeDraft({
+      agent: wish.agent === agent ? undefined : wish.agent,
+      model: wish.model === `${used.providerID}/${used.id}` ? undefined : wish.model,
+      variant: wish.variant === used.variant ? undefined : wish.variant,
+    }),
+  );
 });
 
 export const metadata = computed(() => (sessionID.value ? session.value?.metadata : draft.value.metadata));

@@ -1,6 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { Button } from "./buttons";
 
+const CONTEXT = 4;
 const LINES_AT_ONCE = 400;
 
 interface Line {
@@ -10,7 +11,7 @@ interface Line {
 }
 
 /** A hunk's header counts its lines, which tells a removed "-- x" from the next file's header. */
-export function parseDiff(patch: string): Line[] {
+function parseDiff(patch: string): Line[] {
   const lines: Line[] = [];
   let [before, after, left, file] = [0, 0, 0, ""];
   for (const row of patch.split("\n")) {
@@ -37,6 +38,16 @@ export function parseDiff(patch: string): Line[] {
   return lines.filter(({ kind }) => kind === "file").length === 1 ? lines.slice(1) : lines;
 }
 
+/** Some patches hold the whole file. This keeps a few lines around each change. */
+function nearChanges(lines: Line[]): Line[] {
+  const isNear = (at: number) =>
+    lines.slice(Math.max(at - CONTEXT, 0), at + CONTEXT + 1).some(({ kind }) => kind !== "same");
+  return lines.flatMap((line, at): Line[] => {
+    if (isNear(at)) return [line];
+    return at > 0 && isNear(at + 1) ? [{ kind: "gap", text: "⋯" }] : [];
+  });
+}
+
 export function Counts({ additions, deletions }: { additions: number; deletions: number }) {
   return (
     <span class="counts">
@@ -52,7 +63,7 @@ export function PatchCounts({ patch }: { patch: string }) {
 }
 
 export function Diff({ patch }: { patch: string }) {
-  const lines = useMemo(() => parseDiff(patch), [patch]);
+  const lines = useMemo(() => nearChanges(parseDiff(patch)), [patch]);
   const [limit, setLimit] = useState(LINES_AT_ONCE);
   return (
     <div class="diff" tabIndex={0}>
