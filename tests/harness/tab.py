@@ -70,4 +70,4 @@ class Tab:
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate((REPOSITORY / "node_modules/axe-core/axe.min.js").read_text() + ";0")
         found = self.page.evaluate("axe.run({preload: false, resultTypes: ['violations']}).then(r => r.violations)")
-        return [f"{rule['id']}: {node['html'][:150]} {node['failureSummary']}" for rule in found for node in rule["nodes"]]
+        return [f"{rule['id']}: {node['html'][:150]}" for rule in found for node in rule["nodes"]]

@@ -22,7 +22,7 @@ def browser():
 
 @pytest.fixture
 def profile(browser, serve):
-    context = browser.profile(viewport={"width": 1280, "height": 800}, permissions=["clipboard-read", "clipboard-write"])
+    context = browser.profile(permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce")
     yield context
     record = browser.record(context)
     context.close()

@@ -2,7 +2,7 @@
 
 from harness import call
 
-ANSWER = "# Title\n\n- [x] [a link](https://example.com)\n\n| a |\n| - |\n| 1 |\n\n```js\nconst a = 'b' + 1; // c\n```\n"
+ANSWER = "# Title\n\n- [x] [link](https://example.com)\n\n| a |\n| - |\n| 1 |\n\n```js\nconst a = 'b' + 1; // c\n```\n"
 
 
 def test_the_page_passes_an_accessibility_scan(agent, serve, visit):

@@ -92,7 +92,8 @@ def test_seeded_servers_merge_by_url_and_each_has_its_password_and_projects(make
     port, far_agent = free_port(), make_agent()
     home = f"http://127.0.0.1:{port}"
     far, closed = serve(far_agent, "--cors", home, password="far away"), serve(make_agent())
-    seeds = [{"name": "far", "url": f"{far.url}/"}, {"type": "http", "displayName": "shut", "http": {"url": closed.url}}]
+    seeds = [{"name": "far", "url": f"{far.url}/"}]
+    seeds += [{"type": "http", "displayName": "shut", "http": {"url": closed.url}}]
     near = serve(make_agent(), "--port", port, env={"OPENCODE_WEB_SERVERS_JSON": json.dumps(seeds)})
     own = json.dumps([{"url": far.url, "name": "my name"}, {"url": f"{home}/mine", "name": "mine"}])
     profile.add_init_script(f"if (location.host) localStorage.servers ??= '{own}'")

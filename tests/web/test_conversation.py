@@ -116,6 +116,28 @@ def test_model_and_tool_text_stays_inert_and_no_reply_holds_a_key(app, agent, se
         assert not re.search(b"sk-very-secret|test-key", server.request("GET", path).raw)
 
 
+def test_a_subagents_request_shows_in_its_parent_once_the_project_is_trusted(agent, serve, visit):
+    agent.configure(permission={"bash": "ask"})
+    agent.write("opencode.json", {"permission": {"webfetch": "allow", "external_directory": "allow"}})
+    server = serve(agent)
+    app = visit(server).ready()
+    app.click("Review")
+    app.see("external_directory", app.dialog)
+    app.click("Trust")
+    app.gone("wait for your trust")
+    assert server.get("/trust")["trusted"]
+
+    task = call("task", description="Look around", prompt="List the files", subagent_type="general")
+    agent.model.play([task, call("bash", command="ls"), "One file.", "It found one."])
+    app.send("Delegate")
+    app.click("Allow once")
+    app.see("It found one.")
+    app.role("link", "Open its session").click()
+    app.see("List the files", app.page.locator(".bubble"))
+    app.click("Back to the parent session")
+    app.see("It found one.")
+
+
 def test_retries_and_errors_are_told_in_plain_words(app, agent):
     busy = {"status": 429, "headers": {"retry-after": "30"}, "body": {"error": {"message": "Slow down"}}}
     agent.model.play([busy, {"status": 401, "body": {"error": {"message": "Bad key"}}}])

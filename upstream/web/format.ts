@@ -11,8 +11,9 @@ export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? p
 
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
+  if (ms < 100) return "<0.1s";
   if (seconds >= 60) return `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
-  return seconds < 10 ? `${(Math.max(ms, 0) / 1000).toFixed(1)}s` : `${seconds}s`;
+  return seconds < 10 ? `${(ms / 1000).toFixed(1)}s` : `${seconds}s`;
 }
 
 export function dayGroup(time: number): string {

@@ -40,13 +40,15 @@ for (const [name, reached] of Object.entries(goals))
     }).observe(document, {childList: true, subtree: true, characterData: true});
 """
 TRANSFERRED = "performance.getEntries().reduce((bytes, entry) => bytes + (entry.transferSize ?? 0), 0)"
+LAST_WORDS = "document.querySelector('.block:last-of-type .answer:last-child .prose:last-child')?.textContent ?? ''"
 SCROLL = f"""(async () => {{
     const view = document.querySelector(".transcript");
-    for (let frame = 0; frame < 5000 && 2 * view.getElementsByClassName("bubble").length < {SCROLLED_MESSAGES}; frame++) {{
+    const prompts = view.getElementsByClassName("bubble");
+    for (let frame = 0; frame < 5000 && 2 * prompts.length < {SCROLLED_MESSAGES}; frame++) {{
         view.scrollTop -= 400;
         await new Promise(requestAnimationFrame);
     }}
-    return 2 * view.getElementsByClassName("bubble").length;
+    return 2 * prompts.length;
 }})()"""
 
 
@@ -76,23 +78,34 @@ def first_load(browser, server, path):
         return seen(tab, "composer"), tab.page.evaluate(TRANSFERRED) / 1000
 
 
-def open_ms(browser, server, path):
+def link_ms(browser, server, path):
+    """From following a link to the session, with an empty cache."""
     with loaded(browser, server, path) as tab:
         return seen(tab, "messages")
+
+
+def open_ms(browser, server):
+    """From a click on the session in a page that has shown none yet."""
+    with loaded(browser, server, "/") as tab:
+        seen(tab, "composer")
+        tab.page.locator(".session a").wait_for()
+        clicked = tab.page.evaluate("[performance.now(), document.querySelector('.session a').click()][0]")
+        return seen(tab, "messages") - clicked
 
 
 def stream(tab, model, size):
     """Seconds of the page's main thread for a reply that is half prose, half one code block."""
     rng, mark = random.Random(size), f"The end of {size}."
     paragraphs = "\n".join(f"**Step {number}.** {prose(rng, 400)}" for number in range(size // 900))
-    model.play([{"text": f"{paragraphs}\n```python\n{prose(rng, size // 2)}```\n\n{mark}", "chunk": 200, "pace": 0.001}])
+    text = f"{paragraphs}\n```python\n{prose(rng, size // 2)}```\n\n{mark}"
+    model.play([{"text": text, "chunk": 200, "pace": 0.001}])
     protocol = tab.page.context().newCDPSession(tab.page)
     protocol.send("Performance.enable", {"timeDomain": "threadTicks"})
     tab.page.evaluate("document.getElementById('prompt').focus()")
     tab.page.keyboard().insert_text("Go on.")
     tab.press("Enter")
     deadline = time.monotonic() + 120
-    while mark not in tab.page.evaluate("document.querySelector('.block:last-of-type').lastChild.textContent.slice(-99)"):
+    while mark not in tab.page.evaluate(LAST_WORDS):
         assert time.monotonic() < deadline, "the reply did not arrive"
         time.sleep(0.5)
     metrics = protocol.send("Performance.getMetrics")["metrics"]
@@ -101,7 +114,8 @@ def stream(tab, model, size):
 
 def long_session(browser, server):
     path = session_path(server.agent.project, import_long_session(server.agent))
-    rows = {"open 5,000 ms": median(open_ms(browser, server, path) for _ in range(LOADS))}
+    rows = {"open 5,000 ms": median(open_ms(browser, server) for _ in range(LOADS))}
+    rows["link to 5,000 ms"] = median(link_ms(browser, server, path) for _ in range(LOADS))
     with loaded(browser, server, path) as tab:
         seen(tab, "messages")
         tab.page.evaluate("seen.longest = 0")

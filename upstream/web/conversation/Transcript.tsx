@@ -11,7 +11,7 @@ import { Problem } from "./Problem";
 const AT_END_PX = 40;
 const LOAD_AHEAD_PX = 1200;
 /** Messages are laid out in blocks of this many, so that a change costs the same in a long session. */
-const BLOCK = 30;
+const BLOCK = 20;
 
 function Retry({ attempt, message, next }: { attempt: number; message: string; next: number }) {
   const [now, setNow] = useState(Date.now());

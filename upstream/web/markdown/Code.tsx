@@ -9,7 +9,10 @@ let isRequested = false;
 
 async function loadHighlighter() {
   isRequested = true;
-  highlighter.value = await import("./highlight");
+  const loaded = await import("./highlight");
+  // Loading and the first use are each heavy enough for a task of their own.
+  await new Promise((resume) => setTimeout(resume));
+  highlighter.value = loaded;
 }
 
 function highlighted(text: string, language: string): string | undefined {
@@ -25,7 +28,7 @@ function Chunk({ text, language }: { text: string; language: string }) {
   const html = useMemo(() => (wanted ? highlighted(text, language) : undefined), [text, language, wanted, isReady]);
   const style = useMemo(() => ({ containIntrinsicHeight: `auto ${text.split("\n").length - 1}lh` }), [text]);
   const content = html === undefined ? { children: text } : { dangerouslySetInnerHTML: { __html: html } };
-  return <code ref={element} class={isNear ? undefined : "waiting"} style={style} {...content} />;
+  return <code ref={element} style={style} {...content} />;
 }
 
 export function Code({ language, chunks }: { language: string; chunks: string[] }) {
@@ -35,7 +38,7 @@ export function Code({ language, chunks }: { language: string; chunks: string[] 
         <span>{language}</span>
         <CopyButton label="Copy code" text={() => chunks.join("").replace(/\n$/, "")} />
       </div>
-      <pre tabIndex={0}>
+      <pre class={chunks.length > 1 ? "long" : undefined} tabIndex={0}>
         {chunks.map((text, index) => (
           <Chunk key={index} text={text} language={language} />
         ))}

@@ -103,7 +103,7 @@ function Prose({ text, canWait }: { text: string; canWait: boolean }) {
   const [element, isNear] = useWhenNear<HTMLDivElement>(!canWait);
   const drawn = useMemo(() => (isNear ? drawText(text) : <p class="verbatim">{text}</p>), [text, isNear]);
   return (
-    <div ref={element} class={isNear ? "prose" : "prose waiting"}>
+    <div ref={element} class="prose">
       {drawn}
     </div>
   );
@@ -134,5 +134,5 @@ export function Markdown({ text }: { text: string }) {
     state.drawn.set(segment, element);
     return element;
   });
-  return <div class="markdown">{drawn}</div>;
+  return <div class={segments.length > EAGER_SEGMENTS ? "markdown long" : "markdown"}>{drawn}</div>;
 }

@@ -36,8 +36,8 @@ function reportRefusal(error: unknown) {
   if (!(error instanceof ApiError) || error.status) report(error);
 }
 
-function catchUp() {
-  conversation.value?.load();
+async function catchUp() {
+  await conversation.value?.load();
   Promise.all([loadSetup(), loadActivity(), loadBranch(), loadControls()]).catch(reportRefusal);
 }
 
@@ -125,7 +125,7 @@ async function redeemTicket() {
 }
 
 export async function start() {
-  await redeemTicket();
+  if (location.hash) await redeemTicket();
   const whileOnline = (work: () => void) => link.peek() === "online" && untracked(work);
   const subject = computed(() => JSON.stringify([scope(), metadata.value, isBusy.value]));
   conversation.subscribe((open) => whileOnline(() => open?.load()));

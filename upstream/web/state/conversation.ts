@@ -6,7 +6,7 @@ import type * as api from "../api/types";
 import { sessionID } from "./address";
 import { statuses } from "./project";
 
-const PAGE = 30;
+const PAGE = 20;
 
 export interface Message {
   id: string;
