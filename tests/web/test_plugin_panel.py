@@ -13,7 +13,6 @@ def test_the_examples_footer_item_opens_its_panel(make_agent, serve, visit, tmp_
     agent.model.play([call("note", text="check the docs"), "Noted."])
     app = visit(serve(agent)).ready()
     app.turn("Take a note.", "Noted.")
-    app.page.reload()
     app.page.get_by_role("toolbar").get_by_text("notes: 1").click()
     app.see("check the docs", app.dialog)
     app.dialog.get_by_role("button", name="Clear").click()

@@ -228,6 +228,7 @@ interface Events {
   "session.updated": { info: Session };
   "session.deleted": { info: Session };
   "session.status": { status: Status };
+  "session.idle": object;
   "session.error": { error?: Failure };
   "session.notice": { level: string; message: string };
   "session.queue": { queue: QueuedPrompt[] };

@@ -5,7 +5,7 @@ import { readEvents } from "../api/events";
 import { activeServer, activeUrl, putServer } from "../api/servers";
 import type { ServerEvent, Session } from "../api/types";
 import { directory, go } from "./address";
-import { conversation, isBusy } from "./conversation";
+import { conversation } from "./conversation";
 import { loadControls, metadata, scope } from "./draft";
 import { loadActivity, loadBranch, loadSetup, projectEvents, statuses } from "./project";
 import { report, toast } from "./view";
@@ -50,7 +50,8 @@ function deliver() {
       conversation.value?.events.take(event);
       for (const listener of listeners) listener(event);
       if (event.type === "server.instance.disposed") catchUp();
-      if (event.type === "vcs.branch.updated") loadBranch();
+      if (event.type === "vcs.branch.updated" || event.type === "session.idle") loadBranch();
+      if (event.type === "session.idle") loadControls();
     }
   });
 }
@@ -127,10 +128,9 @@ async function redeemTicket() {
 export async function start() {
   if (location.hash) await redeemTicket();
   const whileOnline = (work: () => void) => link.peek() === "online" && untracked(work);
-  const subject = computed(() => JSON.stringify([scope(), metadata.value, isBusy.value]));
+  const subject = computed(() => JSON.stringify([scope(), metadata.value]));
   conversation.subscribe((open) => whileOnline(() => open?.load()));
   subject.subscribe(() => whileOnline(loadControls));
-  isBusy.subscribe((busy) => busy || whileOnline(loadBranch));
   restWhileHidden();
   addEventListener("online", connect);
   addEventListener("hashchange", () => redeemTicket().then(connect));
