@@ -1,4 +1,5 @@
 #include "api/route.h"
+#include "mcp/mcp.h"
 #include "provider/providers.h"
 #include "session/instance.h"
 #include "session/runner.h"
@@ -10,6 +11,7 @@ void api_shutdown(void)
     runners_stop();
     titles_cancel();
     providers_stop();
+    mcp_stop();
     instance_forget(NULL);
     store_close();
 }

@@ -6,6 +6,7 @@
 #include <ftw.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -138,4 +139,22 @@ int folder_remove(const char *path, struct error *err)
     if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) < 0 && errno != ENOENT)
         return error_errno(err, "cannot remove %s", path);
     return 0;
+}
+
+int file_lock(const char *path, struct error *err)
+{
+    char *folder = path_parent(path), *lock = xasprintf("%s.lock", path);
+    int fd = -1;
+
+    if (folder_make(folder, 0700, err) == 0) {
+        fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        if (fd < 0)
+            error_fill_errno(err, "cannot create %s", lock);
+        /* Any other failure means a file system without locks; the write is still atomic. */
+        while (fd >= 0 && flock(fd, LOCK_EX) < 0 && errno == EINTR)
+            ;
+    }
+    free(lock);
+    free(folder);
+    return fd;
 }

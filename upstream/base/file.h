@@ -11,6 +11,9 @@ int file_read(struct buf *out, const char *path, size_t max_bytes, struct error 
 /* Puts `bytes` at `path` in one step, creating folders as needed and following a symlink. After a
  * failure the old file is as it was. */
 int file_replace(const char *path, struct slice bytes, mode_t mode, struct error *err);
+/* Waits for a lock on "PATH.lock", a file of its own since `path` gets replaced. Closing the
+ * result releases it. */
+int file_lock(const char *path, struct error *err);
 /* Writes everything, or fails with errno set. */
 int fd_write_all(int fd, struct slice bytes);
 

@@ -44,6 +44,11 @@ static void dispatch(struct sse *sse, sse_fn on_event, void *arg)
 {
     struct sse_event event = {sse->name.text.len ? sse->name.text : slice_of(""), sse->data.text};
 
+    if (sse->id.len) {
+        buf_release(&sse->last_id);
+        sse->last_id = sse->id;
+        sse->id = (struct buf){0};
+    }
     if (sse->has_data)
         on_event(arg, &event);
     sse->name.text = sse->data.text = slice_of("");
@@ -64,8 +69,15 @@ static void take_line(struct sse *sse, struct slice line, sse_fn on_event, void 
         add_data(sse, value);
     } else if (field_value(line, "event", &value)) {
         sse->name.text = value;
-    } else if (line.data[0] != ':' && !field_value(line, "id", &value) &&
-               !field_value(line, "retry", &value) && sse->stray.len < MAX_STRAY_BYTES) {
+    } else if (field_value(line, "id", &value)) {
+        buf_set_len(&sse->id, 0);
+        buf_add_slice(&sse->id, value);
+    } else if (field_value(line, "retry", &value)) {
+        char *digits = slice_dup(value);
+
+        sse->retry_ms = MAX_OF(strtol(digits, NULL, 10), 0);
+        free(digits);
+    } else if (line.data[0] != ':' && sse->stray.len < MAX_STRAY_BYTES) {
         buf_add_slice(&sse->stray, slice_part(line, 0, MAX_STRAY_BYTES));
         buf_add_char(&sse->stray, '\n');
     }
@@ -119,6 +131,8 @@ void sse_release(struct sse *sse)
 {
     buf_release(&sse->stray);
     buf_release(&sse->line);
+    buf_release(&sse->id);
+    buf_release(&sse->last_id);
     buf_release(&sse->name.kept);
     buf_release(&sse->data.kept);
     *sse = (struct sse){0};

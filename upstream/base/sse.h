@@ -24,8 +24,11 @@ struct sse {
     size_t max_bytes; /* of one event; 0 is SSE_MAX_EVENT_BYTES */
     /* The first lines that are no part of any event, such as an error page sent in their place. */
     struct buf stray;
+    /* For resuming: the id of the last whole event that had one, and the wait asked for, or 0. */
+    struct buf last_id;
+    int64_t retry_ms;
 
-    struct buf line;
+    struct buf line, id;
     struct sse_field name, data;
     bool has_data, started;
 };

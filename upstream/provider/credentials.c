@@ -1,8 +1,6 @@
 #include "provider/credentials.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -78,25 +76,6 @@ json *credentials_load(struct error *err)
     return entries;
 }
 
-/* The lock is a file of its own, because auth.json is replaced. Closing the result releases it. */
-static int lock_file(const char *path, struct error *err)
-{
-    char *folder = path_parent(path), *lock = xasprintf("%s.lock", path);
-    int fd = -1;
-
-    if (folder_make(folder, 0700, err) == 0) {
-        fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-        if (fd < 0)
-            error_fill_errno(err, "cannot create %s", lock);
-        /* Any other failure means a file system without locks; the write is still atomic. */
-        while (fd >= 0 && flock(fd, LOCK_EX) < 0 && errno == EINTR)
-            ;
-    }
-    free(lock);
-    free(folder);
-    return fd;
-}
-
 static int rewrite(const char *path, const char *provider_id, const json *entry, struct error *err)
 {
     json *entries = read_entries(path, err);
@@ -139,7 +118,7 @@ int credentials_save(const char *provider_id, const json *entry, struct error *e
                               "credentials come from OPENCODE_AUTH_CONTENT; change or unset that");
 
     char *path = credentials_path();
-    int lock = lock_file(path, err);
+    int lock = file_lock(path, err);
     int rc = lock < 0 ? -1 : rewrite(path, provider_id, entry, err);
 
     if (lock >= 0)

@@ -76,6 +76,11 @@ static void add_surroundings(struct prompt_plan *plan, const struct context *con
     if (json_str(preamble, "skill_list"))
         add_segment(plan, "skills", "skills", "built-in",
                     xstrdup(json_str(preamble, "skill_list")));
+    JSON_EACH (server, json_at(preamble, "mcp.servers"))
+        if (json_str(server, "instructions"))
+            add_segment(plan, "instructions", json_key(server), "mcp",
+                        xasprintf("Instructions from the MCP server %s:\n%s", json_key(server),
+                                  json_str(server, "instructions")));
     if (!str_blank(extra))
         add_segment(plan, "instructions", "system", "prompt", xstrdup(extra));
 }

@@ -4,6 +4,8 @@
 #include "base/loop.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "mcp/content.h"
+#include "mcp/mcp.h"
 #include "session/input.h"
 #include "session/knowledge.h"
 #include "tool/image.h"
@@ -169,6 +171,36 @@ static void read_data(struct attachment *file, const char *url)
     buf_release(&bytes);
 }
 
+static void have_resource(void *arg, const json *result, const char *failure)
+{
+    struct attachment *file = arg;
+    struct mcp_content content = {0};
+
+    mcp_content_add(&content, result);
+    if (failure)
+        error_fill(&file->err, ERROR_INVALID, "%s", failure);
+    else
+        take_bytes(file, buf_slice(content.files.len && !content.text.len ? content.files.at
+                                                                          : &content.text));
+    mcp_content_release(&content);
+    conclude(file);
+}
+
+static void read_resource(struct attachment *file, const json *source)
+{
+    struct mcp_server *server =
+        mcp_find(file->context->instance->project->directory, json_str(source, "clientName"));
+
+    if (server) {
+        mcp_request(server, "resources/read", json_build("{uri:s}", json_str(source, "uri")),
+                    have_resource, file);
+        return;
+    }
+    error_fill(&file->err, ERROR_INVALID, "there is no MCP server \"%s\"",
+               json_str_or(source, "clientName", ""));
+    loop_defer(conclude, file);
+}
+
 void attach_file(const struct context *context, json *message, const json *part,
                  void (*done)(void *arg, int rc, struct error *err), void *arg)
 {
@@ -177,6 +209,10 @@ void attach_file(const struct context *context, json *message, const json *part,
 
     *file = (struct attachment){
         .context = context, .message = message, .part = json_copy(part), .done = done, .arg = arg};
+    if (json_is(part, "source.type", "resource")) {
+        read_resource(file, json_get(part, "source"));
+        return;
+    }
     if (str_starts(url, "file://")) {
         read_file(file, url + strlen("file://"));
         return;

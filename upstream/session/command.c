@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/worker.h"
 #include "session/agent.h"
+#include "session/servers.h"
 #include "session/skill.h"
 #include "session/wording.h"
 #include "tool/output.h"
@@ -93,6 +94,7 @@ json *commands_list(struct instance *instance)
     JSON_EACH (command, configured)
         json_append(list, describe(json_key(command), command));
     add_skills(list, instance);
+    server_prompts_list(list, instance);
     json_free(init);
     return list;
 }
@@ -285,6 +287,8 @@ static json *find_command(struct instance *instance, const char *name, struct er
 
 void command_expand(struct instance *instance, const json *call, command_fn done, void *arg)
 {
+    if (server_prompt_expand(instance, call, done, arg))
+        return;
     struct expansion *expansion = xmalloc(sizeof(*expansion));
     const char *name = json_str_or(call, "command", "");
 

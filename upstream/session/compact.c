@@ -272,6 +272,7 @@ int compact_close(struct step *step)
     if (store_put_value(context->id, "preamble", context->present, NULL) == 0) {
         json_free(context->preamble);
         context->preamble = json_copy(context->present);
+        tools_offer(context);
     }
     session_publish(context->session, "session.compacted", NULL);
     return 0;

@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 #include "config/instructions.h"
+#include "mcp/mcp.h"
 #include "provider/providers.h"
+#include "session/servers.h"
 #include "session/skill.h"
 #include "session/tools.h"
 #include "store/store.h"
@@ -24,9 +26,10 @@ struct opening {
     char *model_name;
     context_fn done;
     void *arg;
+    int awaited; /* of the two */
 };
 
-/* Those that wait for a provider. */
+/* Those that wait for a provider or for MCP servers. */
 static VEC(struct opening *) preparing;
 
 const json *context_config(const struct context *context)
@@ -173,18 +176,23 @@ static void have_instructions(void *arg, json *files, const struct strv *warning
     context->present = json_build("{date:o, instructions:o}", today(), files);
     context->preamble = context->id ? store_get_value(context->id, "preamble", NULL) : NULL;
     build_policy(context);
+    servers_refresh(context);
+    if (!context->preamble && !context->policy.parent)
+        servers_warn(context);
     tools_offer(context);
     skills_offer(context);
     context->history = get_history(context, &err);
     conclude(opening, context->history ? 0 : -1, &err);
 }
 
-static void have_providers(void *arg)
+static void have_prepared(void *arg)
 {
     struct opening *opening = arg;
     struct context *context = opening->context;
     struct error err = {0};
 
+    if (--opening->awaited)
+        return;
     for (size_t i = 0; i < preparing.len; i++)
         if (preparing.at[i] == opening)
             VEC_REMOVE(preparing, i);
@@ -205,7 +213,7 @@ void context_open(struct instance *instance, const json *session, const json *ch
     struct context *context = xcalloc(1, sizeof(*context));
     struct error err = {0};
 
-    *opening = (struct opening){context, NULL, done, arg};
+    *opening = (struct opening){context, NULL, done, arg, 2};
     context->instance = instance_hold(instance);
     context_set_session(context, json_copy(session));
     context->choice = json_object();
@@ -221,14 +229,17 @@ void context_open(struct instance *instance, const json *session, const json *ch
     }
     opening->model_name = context_model_name(choice, context->agent, session);
     *VEC_PUSH(preparing) = opening;
-    providers_prepare(context_config(context), opening->model_name, have_providers, opening);
+    servers_prepare(instance, have_prepared, opening);
+    providers_prepare(context_config(context), opening->model_name, have_prepared, opening);
 }
 
 void context_hurry(const void *arg)
 {
     VEC_EACH (opening, preparing)
-        if ((*opening)->arg == arg)
+        if ((*opening)->arg == arg) {
+            mcp_wait_hurry(*opening);
             providers_hurry(*opening);
+        }
 }
 
 void context_free(struct context *context)

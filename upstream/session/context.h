@@ -18,9 +18,11 @@ struct context {
     struct policy policy;
     VEC(const struct tool *) tools, rare_tools; /* those listed, and those behind the finder */
     json *tool_specs;
-    /* {date, instructions[{path, text}], skills, skill_list}: as things are, and as they were put
-     * in the system prompt. The second stays fixed until a compaction; differences reach the model
-     * as reminders. */
+    VEC(struct server_tool *) server_tools; /* the rows made for MCP tools */
+    unsigned mcp_revision;                  /* see servers_refresh */
+    /* {date, instructions[{path, text}], skills, skill_list, mcp}: as things are, and as they were
+     * put in the system prompt. The second stays fixed until a compaction; differences reach the
+     * model as reminders. */
     json *present, *preamble;
     struct strv warnings;
     struct history *history;
@@ -33,7 +35,7 @@ typedef void (*context_fn)(void *arg, struct context *context, struct error *err
  * is a subagent's limit. `done` may be called before this returns. */
 void context_open(struct instance *instance, const json *session, const json *choice,
                   const struct policy *parent, context_fn done, void *arg);
-/* Makes the context_open that was given `arg`, if any, go on without waiting for a provider. */
+/* Makes the context_open that was given `arg`, if any, go on without waiting for a server. */
 void context_hurry(const void *arg);
 void context_free(struct context *context);
 /* Takes a newer info of the same session. */

@@ -1,7 +1,9 @@
 /* The one tool behind which the rare ones sit. It only ever searches: a call that names a tool is
  * unwrapped before it runs, and from then on is a call like any other. */
 #include "base/text.h"
+#include "mcp/mcp.h"
 #include "session/calls.h"
+#include "session/servers.h"
 #include "session/tools.h"
 
 enum { MAX_SCHEMAS = 5, MAX_SCHEMA_BYTES = 8000, MAX_NAME_BYTES = 6000 };
@@ -9,6 +11,7 @@ enum { SCORE_TEXT = 1, SCORE_NAME = 3, SCORE_EXACT = 100 };
 
 struct match {
     const json *spec;
+    const char *server;
     int score;
     size_t place;
 };
@@ -50,7 +53,7 @@ void finder_explain(const struct tool *tool, struct error *err)
 static void split_keywords(struct strv *words, const char *query)
 {
     while (*query) {
-        size_t len = strcspn(query, " \t\n,;:\"'");
+        size_t len = strcspn(query, " \t\n,;:*\"'");
 
         if (len)
             strv_take(words, xstrndup(query, len));
@@ -92,43 +95,63 @@ static void add_names(struct buf *out, const char *label, const struct match *ma
         buf_printf(out, " and %zu more", count - i);
 }
 
-/* The schemas of the best matches and the names of the others; with no match, all the names. */
-static char *report(const struct match *ranked, size_t count)
+/* Adds the schemas of the best matches and their servers' instructions. */
+static void add_schemas(struct buf *out, const struct context *context, const struct match *ranked,
+                        size_t count)
+{
+    struct strv servers = {0};
+    size_t shown = 0;
+
+    for (; shown < MIN_OF(count, (size_t)MAX_SCHEMAS) && out->len < MAX_SCHEMA_BYTES; shown++) {
+        if (ranked[0].score >= SCORE_EXACT && ranked[shown].score < SCORE_EXACT)
+            break;
+        json_write(out, ranked[shown].spec);
+        buf_add_char(out, '\n');
+        if (ranked[shown].server)
+            strv_add_once(&servers, ranked[shown].server);
+    }
+    add_names(out, "Also matching:", ranked + shown, count - shown);
+    for (size_t i = 0; i < servers.len; i++)
+        servers_add_instructions(out, context, servers.at[i]);
+    strv_release(&servers);
+}
+
+static char *report(const struct context *context, const struct match *ranked, size_t count)
 {
     struct buf text = {0};
-    size_t matching = 0, shown = 0;
+    size_t matching = 0;
 
     while (matching < count && ranked[matching].score)
         matching++;
-    for (; shown < MIN_OF(matching, (size_t)MAX_SCHEMAS) && text.len < MAX_SCHEMA_BYTES; shown++) {
-        if (ranked[0].score >= SCORE_EXACT && ranked[shown].score < SCORE_EXACT)
-            break;
-        json_write(&text, ranked[shown].spec);
-        buf_add_char(&text, '\n');
-    }
     if (matching)
-        add_names(&text, "Also matching:", ranked + shown, matching - shown);
+        add_schemas(&text, context, ranked, matching);
     else if (count)
         add_names(&text, "No match. The tools:", ranked, count);
     else
         buf_add_str(&text, "No more tools are available now.");
+    MCP_EACH(server, context->instance->project->directory)
+    if (server->status == MCP_CONNECTING)
+        buf_printf(&text, "\nThe MCP server %s is still connecting.", server->name);
     return buf_detach(&text);
 }
 
 static char *search(const struct context *context, const char *query)
 {
-    json *specs = tools_unlisted(context);
+    json *specs = tools_findable(context);
     struct match *matches = xcalloc(json_count(specs), sizeof(*matches));
     struct strv words = {0};
     size_t count = 0;
 
     split_keywords(&words, query);
-    JSON_EACH (spec, specs) {
-        matches[count] = (struct match){spec, score(spec, &words), count};
+    JSON_EACH (found, specs) {
+        const json *spec = json_get(found, "spec");
+
+        matches[count] =
+            (struct match){spec, json_str(found, "server"), score(spec, &words), count};
         count++;
     }
     qsort(matches, count, sizeof(*matches), best_first);
-    char *text = report(matches, count);
+    char *text = report(context, matches, count);
 
     strv_release(&words);
     free(matches);

@@ -264,6 +264,7 @@ static void add_step(struct history *history, const json *info, const json *part
     struct entry *reminder = entry_new(history, NULL);
 
     add_text(reminder, json_str(closing, "reminder"));
+    set_told(history, json_get(closing, "told"));
     append(history, reminder);
     if (own && json_int(closing, "bytes", 0)) {
         history->counted_bytes = json_int(closing, "bytes", 0);

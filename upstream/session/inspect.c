@@ -7,6 +7,7 @@
 #include "session/compact.h"
 #include "session/input.h"
 #include "session/item.h"
+#include "session/servers.h"
 #include "session/sessions.h"
 #include "store/store.h"
 
@@ -27,7 +28,16 @@ static json *add_segment(struct listing *listing, const char *kind, const char *
     return segment;
 }
 
-static void add_head(struct listing *listing, const struct assembly *assembly)
+static const char *origin_of(const struct context *context, const json *spec)
+{
+    JSON_EACH (entry, json_get(servers_settled(context), "tools"))
+        if (json_is(entry, "spec.name", json_str(spec, "name")))
+            return json_str(entry, "server");
+    return "built-in";
+}
+
+static void add_head(struct listing *listing, const struct context *context,
+                     const struct assembly *assembly)
 {
     VEC_EACH (segment, assembly->plan.segments)
         add_segment(listing, segment->kind, segment->id, segment->origin, segment->text,
@@ -35,7 +45,8 @@ static void add_head(struct listing *listing, const struct assembly *assembly)
     JSON_EACH (spec, assembly->request.tools) {
         char *text = json_text(spec);
 
-        add_segment(listing, "tool", json_str(spec, "name"), "built-in", text, strlen(text));
+        add_segment(listing, "tool", json_str(spec, "name"), origin_of(context, spec), text,
+                    strlen(text));
         free(text);
     }
 }
@@ -92,7 +103,7 @@ static json *describe(const struct context *context, const struct assembly *asse
     int64_t usable = compact_usable_tokens(context);
     struct buf body = {0};
 
-    add_head(&listing, assembly);
+    add_head(&listing, context, assembly);
     HISTORY_EACH (entry, item, context->history)
         if (item->block.type != BLOCK_REASONING || (sends_reasoning && !entry->message.foreign))
             add_item(&listing, entry, item);

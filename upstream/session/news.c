@@ -2,17 +2,20 @@
 
 #include "base/codec.h"
 #include "base/text.h"
+#include "session/servers.h"
 #include "session/skill.h"
+#include "session/tools.h"
 #include "session/wording.h"
 #include "store/store.h"
 
-/* {date, planning, instructions{path: digest}, skills{name: description}} */
+/* {date, planning, instructions{path: digest}, skills{name: description}, mcp{name: digest}} */
 static json *state_of(const json *preamble, bool planning)
 {
     json *state =
         json_build("{date:s, planning:b, instructions:{}}", json_str(preamble, "date"), planning);
 
     json_set(state, "skills", json_copy(json_get(preamble, "skills")));
+    json_set(state, "mcp", servers_told(json_get(preamble, "mcp"), NULL));
     JSON_EACH (file, json_get(preamble, "instructions")) {
         char *digest = sha1_hex(slice_of(json_str(file, "text")));
 
@@ -44,6 +47,13 @@ static void add_instruction_news(struct buf *out, const json *files, const json 
             remind(out, xasprintf("The instructions from %s no longer apply.", json_key(digest)));
 }
 
+static void add_server_news(struct buf *out, const struct context *context, const json *old,
+                            json *now)
+{
+    json_set(now, "mcp", servers_told(json_get(context->present, "mcp"), json_get(old, "mcp")));
+    servers_add_news(out, context, json_get(old, "mcp"), json_get(now, "mcp"));
+}
+
 static json *compare(const struct context *context, const json *old)
 {
     bool planning = str_is(context->agent->name, "plan");
@@ -55,6 +65,7 @@ static json *compare(const struct context *context, const json *old)
     add_instruction_news(&text, json_get(context->present, "instructions"),
                          json_get(old, "instructions"), json_get(now, "instructions"));
     skills_add_news(&text, json_get(old, "skills"), json_get(now, "skills"));
+    add_server_news(&text, context, old, now);
     if (planning != json_bool(old, "planning", false))
         wording_add_reminder(&text, wording(planning ? "reminder/plan.md" : "reminder/build.md"));
     json *note = json_build("{told:o, reminder:s}", now, text.data);
@@ -99,4 +110,19 @@ json *news_after_summary(const struct context *context)
 
     json_free(first);
     return note;
+}
+
+json *news_between_steps(struct context *context, struct buf *out)
+{
+    if (!servers_refresh(context))
+        return NULL;
+    const json *told = context->history->told;
+    json *old = told ? json_copy(told)
+                     : state_of(context->preamble ? context->preamble : context->present, false),
+         *now = json_copy(old);
+
+    add_server_news(out, context, old, now);
+    tools_offer(context); /* the same, unless there was no finder */
+    json_free(old);
+    return now;
 }

@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "mcp/mcp.h"
+#include "session/servers.h"
 #include "session/skill.h"
 #include "tool/plugin.h"
 
@@ -42,15 +44,20 @@ static bool trained_on_patches(const struct model *model)
     return str_holds(id, "gpt-") && !str_holds(id, "gpt-4") && !str_holds(id, "oss");
 }
 
+bool tools_are_denied(const struct context *context, const char *permission, const char *name)
+{
+    for (const struct policy *policy = &context->policy; policy; policy = policy->parent)
+        if (rules_deny_all(&policy->rules, permission))
+            return true;
+    return !json_bool(json_get(json_get(context->choice, "tools"), name), NULL, true);
+}
+
 static bool is_denied(const struct context *context, const struct tool *tool)
 {
     /* Placeholders name it, and it shows nothing that the model was not already given. */
     if (tool == &tool_read_tool_result || tool == &tool_structured_output)
         return false;
-    for (const struct policy *policy = &context->policy; policy; policy = policy->parent)
-        if (rules_deny_all(&policy->rules, tool->permission))
-            return true;
-    return !json_bool(json_get(json_get(context->choice, "tools"), tool->name), NULL, true);
+    return tools_are_denied(context, tool->permission, tool->name);
 }
 
 /* NULL if the tool is of no use in this context. */
@@ -106,6 +113,11 @@ static void offer_finder(struct context *context)
 
     VEC_EACH (tool, context->rare_tools)
         buf_printf(&text, "%s%s", text.len ? ", " : "", (*tool)->name);
+    JSON_EACH (server, json_get(servers_settled(context), "servers"))
+        if (json_bool(server, "unlisted", false))
+            buf_printf(&text, "%s%s_*", text.len ? ", " : "", json_key(server));
+    if (!text.len && (servers_settled(context) || json_get(context->present, "mcp")))
+        buf_add_str(&text, "MCP tools");
     if (!text.len)
         return;
     json *spec = tool_describe(&tool_finder);
@@ -118,10 +130,16 @@ static void offer_finder(struct context *context)
 
 void tools_offer(struct context *context)
 {
+    json_free(context->tool_specs);
+    context->tool_specs = NULL;
+    context->tools.len = context->rare_tools.len = 0;
     for (size_t i = 0; i < ARRAY_LEN(all); i++)
         offer(context, all[i]);
     for (const struct tool *const *tool = plugin_tools(); *tool; tool++)
         offer(context, *tool);
+    JSON_EACH (entry, json_get(servers_settled(context), "tools"))
+        if (servers_allow(context, entry))
+            list_tool(context, server_tool(context, entry), json_copy(json_get(entry, "spec")));
     offer_finder(context);
 }
 
@@ -130,10 +148,16 @@ void tools_release(struct context *context)
     json_free(context->tool_specs);
     free(context->tools.at);
     free(context->rare_tools.at);
+    server_tools_release(context);
 }
 
 const struct tool *tools_offered(struct context *context, const char *name)
 {
+    /* A server's present word comes before what was listed when the session began. */
+    MCP_EACH(server, context->instance->project->directory)
+    JSON_EACH (entry, server->tools)
+        if (json_is(entry, "spec.name", name) && servers_allow(context, entry))
+            return server_tool(context, entry);
     VEC_EACH (tool, context->tools)
         if (strcasecmp((*tool)->name, name) == 0)
             return *tool;
@@ -143,11 +167,16 @@ const struct tool *tools_offered(struct context *context, const char *name)
     return NULL;
 }
 
-json *tools_unlisted(const struct context *context)
+json *tools_findable(const struct context *context)
 {
     json *specs = json_array();
 
     VEC_EACH (tool, context->rare_tools)
-        json_append(specs, tool_describe(*tool));
+        json_append(specs, json_build("{spec:o}", tool_describe(*tool)));
+    MCP_EACH(server, context->instance->project->directory)
+    JSON_EACH (entry, server->tools)
+        if (servers_allow(context, entry))
+            json_append(specs,
+                        json_build("{spec:r, server:s}", json_get(entry, "spec"), server->name));
     return specs;
 }

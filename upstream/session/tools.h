@@ -11,8 +11,10 @@ void tools_offer(struct context *context);
 void tools_release(struct context *context);
 /* A tool that the context's model may call, listed or behind the finder; or NULL. */
 const struct tool *tools_offered(struct context *context, const char *name);
-/* The specs of the tools that the finder can find. */
-NEVER_NULL json *tools_unlisted(const struct context *context);
+/* A list of {spec, server?} for the finder, valid until the next turn of the loop. */
+NEVER_NULL json *tools_findable(const struct context *context);
+/* Whether rules or the prompt leave no use for a tool. */
+bool tools_are_denied(const struct context *context, const char *permission, const char *name);
 /* Any of our own tools by its name, offered or not; or NULL. */
 const struct tool *tools_find(const char *name);
 

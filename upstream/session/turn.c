@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "session/compact.h"
+#include "session/news.h"
 #include "session/sessions.h"
 #include "session/step.h"
 #include "session/undo.h"
@@ -259,6 +260,8 @@ static void step_over(struct step *step)
         reminder = wording("reminder/last-step.md");
     if (more && !turn->made_way && reminder)
         wording_add_reminder(&text, reminder);
+    if (more && !turn->made_way && !step->scripted)
+        json_set(step->closing, "told", news_between_steps(turn->context, &text));
     turn->unfinished |= step->rejected || at_limit;
     if (step_close(step, text.data) == 0 && at_limit)
         session_notice(turn->context->session, "stopped",

@@ -6,11 +6,6 @@ static void empty_list(struct api_request *request)
     api_reply(request, json_array());
 }
 
-static void empty_map(struct api_request *request)
-{
-    api_reply(request, json_object());
-}
-
 static void capabilities(struct api_request *request)
 {
     api_reply(request, json_build("{backgroundSubagents:false}"));
@@ -24,8 +19,6 @@ static void console(struct api_request *request)
 const struct api_route routes_absent[] = {
     {"GET", "/lsp", empty_list, "Language servers; always empty", ROUTE_GLOBAL},
     {"GET", "/formatter", empty_list, "Formatters; always empty", ROUTE_GLOBAL},
-    {"GET", "/mcp", empty_map, "MCP servers; always empty", ROUTE_GLOBAL},
-    {"GET", "/experimental/resource", empty_map, "MCP resources; always empty", ROUTE_GLOBAL},
     {"GET", "/experimental/capabilities", capabilities, "Optional features; none", ROUTE_GLOBAL},
     {"GET", "/experimental/console", console, "Hosted accounts; none", ROUTE_GLOBAL},
     {"GET", "/experimental/workspace", empty_list, "Workspaces; always empty", ROUTE_GLOBAL},
