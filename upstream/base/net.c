@@ -105,21 +105,6 @@ bool url_same_origin(const char *a, const char *b)
     return same;
 }
 
-char *url_resolve(const char *base, const char *reference)
-{
-    CURLU *parts = curl_url();
-    char *text = NULL;
-
-    if (!curl_url_set(parts, CURLUPART_URL, base, 0) &&
-        !curl_url_set(parts, CURLUPART_URL, reference, 0))
-        curl_url_get(parts, CURLUPART_URL, &text, 0);
-    char *url = xstrdup(text);
-
-    curl_free(text);
-    curl_url_cleanup(parts);
-    return url;
-}
-
 static bool in_network(const char *host, const char *network, int64_t bits)
 {
     int family = strchr(network, ':') ? AF_INET6 : AF_INET;

@@ -17,8 +17,6 @@ bool origin_is_loopback(const struct origin *origin);
 void origin_release(struct origin *origin);
 /* False unless both are http or https URLs, with one origin. */
 bool url_same_origin(const char *a, const char *b);
-/* `reference` made absolute against `base`, or NULL. */
-char *url_resolve(const char *base, const char *reference);
 
 /* `reference` made absolute against `base`, which may be NULL, with its host in lower case. NULL
  * unless that is an http or https URL with no user or password. */

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "mcp/tokens.h"
 
-struct discovery {
+struct mcp_discovery {
     char *server_url;
     json *found;
     struct strv places; /* where the document that is being sought may be */
@@ -35,7 +35,7 @@ static struct slice path_of(const char *url)
     return path;
 }
 
-bool discovery_may_visit(const char *server_url, const char *url)
+bool discover_may_visit(const char *server_url, const char *url)
 {
     struct origin server = {0}, place = {0};
     bool allowed = origin_parse(&server, server_url) && origin_parse(&place, url) &&
@@ -48,7 +48,7 @@ bool discovery_may_visit(const char *server_url, const char *url)
     return allowed;
 }
 
-bool discovery_covers(const char *resource, const char *server_url)
+bool discover_covers(const char *resource, const char *server_url)
 {
     if (!resource || !url_same_origin(resource, server_url))
         return false;
@@ -58,7 +58,7 @@ bool discovery_covers(const char *resource, const char *server_url)
            (own.len == above.len || own.data[above.len] == '/');
 }
 
-void discovery_cancel(struct discovery *discovery)
+void discover_cancel(struct mcp_discovery *discovery)
 {
     if (!discovery)
         return;
@@ -71,31 +71,31 @@ void discovery_cancel(struct discovery *discovery)
 }
 
 /* Takes `failure`. */
-static void conclude(struct discovery *discovery, char *failure)
+static void conclude(struct mcp_discovery *discovery, char *failure)
 {
     discovery->done(discovery->arg, failure ? NULL : discovery->found, failure);
     free(failure);
-    discovery_cancel(discovery);
+    discover_cancel(discovery);
 }
 
 /* Takes `url`. */
-static void add_place(struct discovery *discovery, char *url)
+static void add_place(struct mcp_discovery *discovery, char *url)
 {
-    if (url && discovery_may_visit(discovery->server_url, url))
+    if (url && discover_may_visit(discovery->server_url, url))
         strv_add_once(&discovery->places, url);
     free(url);
 }
 
-static void add_well_known(struct discovery *discovery, const char *url, const char *name,
+static void add_well_known(struct mcp_discovery *discovery, const char *url, const char *name,
                            struct slice path)
 {
     add_place(discovery, xasprintf("%.*s/.well-known/%s%.*s", SLICE_ARGS(origin_of(url)), name,
                                    SLICE_ARGS(path)));
 }
 
-static void try_next(struct discovery *discovery);
+static void try_next(struct mcp_discovery *discovery);
 
-static void seek_issuer(struct discovery *discovery, const char *issuer)
+static void seek_issuer(struct mcp_discovery *discovery, const char *issuer)
 {
     struct slice path = path_of(issuer);
 
@@ -113,11 +113,11 @@ static void seek_issuer(struct discovery *discovery, const char *issuer)
                  xasprintf("its authorization server, %s, is not at a safe address", issuer));
 }
 
-static void have_resource(struct discovery *discovery, const json *metadata)
+static void have_resource(struct mcp_discovery *discovery, const json *metadata)
 {
     const char *resource = json_str(metadata, "resource");
 
-    if (!discovery_covers(resource, discovery->server_url)) {
+    if (!discover_covers(resource, discovery->server_url)) {
         conclude(discovery, xasprintf("it asks for a token that is meant for %s",
                                       resource ? resource : "no address"));
         return;
@@ -129,7 +129,7 @@ static void have_resource(struct discovery *discovery, const json *metadata)
 }
 
 /* Takes `metadata`. */
-static void have_issuer(struct discovery *discovery, json *metadata)
+static void have_issuer(struct mcp_discovery *discovery, json *metadata)
 {
     static const char *const keys[] = {"authorization_endpoint", "token_endpoint",
                                        "registration_endpoint"};
@@ -138,7 +138,7 @@ static void have_issuer(struct discovery *discovery, json *metadata)
     for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
         const char *url = json_str(metadata, keys[i]);
 
-        if (url && !discovery_may_visit(discovery->server_url, url)) {
+        if (url && !discover_may_visit(discovery->server_url, url)) {
             conclude(discovery, xasprintf("its %s, %s, is not a safe address", keys[i], url));
             return;
         }
@@ -148,7 +148,7 @@ static void have_issuer(struct discovery *discovery, json *metadata)
 
 static void on_document(void *arg, int status, const json *answer, const char *failure)
 {
-    struct discovery *discovery = arg;
+    struct mcp_discovery *discovery = arg;
 
     discovery->request = NULL;
     if (!status)
@@ -179,7 +179,7 @@ static json *usual_endpoints(const char *origin)
     return metadata;
 }
 
-static void try_next(struct discovery *discovery)
+static void try_next(struct mcp_discovery *discovery)
 {
     if (discovery->tried < discovery->places.len) {
         discovery->request =
@@ -201,15 +201,15 @@ static void try_next(struct discovery *discovery)
     free(origin);
 }
 
-struct discovery *discovery_start(const char *server_url, const char *challenge,
-                                  void (*done)(void *arg, const json *found, const char *failure),
-                                  void *arg)
+struct mcp_discovery *
+discover_start(const char *server_url, const char *challenge,
+               void (*done)(void *arg, const json *found, const char *failure), void *arg)
 {
-    struct discovery *discovery = xmalloc(sizeof(*discovery));
+    struct mcp_discovery *discovery = xmalloc(sizeof(*discovery));
     struct slice address = {server_url, strcspn(server_url, "?#")};
 
-    *discovery = (struct discovery){xstrdup(server_url), json_build("{resource:S}", address),
-                                    .done = done, .arg = arg};
+    *discovery = (struct mcp_discovery){xstrdup(server_url), json_build("{resource:S}", address),
+                                        .done = done, .arg = arg};
     add_place(discovery, challenge_value(challenge, "resource_metadata"));
     add_well_known(discovery, server_url, "oauth-protected-resource", path_of(server_url));
     add_well_known(discovery, server_url, "oauth-protected-resource", slice_of(""));

@@ -17,7 +17,7 @@ struct mcp_login {
     struct mcp_server *server;
     const json *settings; /* the server's "oauth" */
     bool opens_browser;
-    struct discovery *discovery;
+    struct mcp_discovery *discovery;
     struct oauth_request *request;
     struct oauth_callback *callback;
     struct timer *patience;
@@ -34,7 +34,7 @@ void mcp_login_cancel(struct mcp_server *server)
     if (!login)
         return;
     mcp_wait_cancel(login);
-    discovery_cancel(login->discovery);
+    discover_cancel(login->discovery);
     oauth_cancel(login->request);
     oauth_callback_free(login->callback);
     timer_free(login->patience);
@@ -272,8 +272,8 @@ static void discover(void *arg)
 {
     struct mcp_login *login = arg;
 
-    login->discovery = discovery_start(json_str(login->server->config, "url"),
-                                       login->server->challenge, discovered, login);
+    login->discovery = discover_start(json_str(login->server->config, "url"),
+                                      login->server->challenge, discovered, login);
 }
 
 int mcp_login_start(struct mcp_server *server, bool opens_browser, struct error *err)

@@ -114,12 +114,13 @@ json *news_after_summary(const struct context *context)
 
 json *news_between_steps(struct context *context, struct buf *out)
 {
+    /* In a session's first turn, the present is all that the system prompt was made from. */
+    if (!context->preamble)
+        context->preamble = json_copy(context->present);
     if (!servers_refresh(context))
         return NULL;
     const json *told = context->history->told;
-    json *old = told ? json_copy(told)
-                     : state_of(context->preamble ? context->preamble : context->present, false),
-         *now = json_copy(old);
+    json *old = told ? json_copy(told) : state_of(context->preamble, false), *now = json_copy(old);
 
     add_server_news(out, context, old, now);
     tools_offer(context); /* the same, unless there was no finder */
