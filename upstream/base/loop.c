@@ -53,11 +53,16 @@ struct event_base *loop_base(void)
     return base;
 }
 
+void loop_run_once(void)
+{
+    if (event_base_loop(loop_base(), EVLOOP_ONCE | EVLOOP_NO_EXIT_ON_EMPTY) < 0)
+        abort();
+}
+
 void loop_run_until(const bool *done)
 {
     while (!*done)
-        if (event_base_loop(loop_base(), EVLOOP_ONCE | EVLOOP_NO_EXIT_ON_EMPTY) < 0)
-            abort();
+        loop_run_once();
 }
 
 void loop_defer(loop_fn fn, void *arg)

@@ -8,6 +8,8 @@ typedef void (*loop_fn)(void *arg);
 
 /* Made on first use. */
 NEVER_NULL struct event_base *loop_base(void);
+/* Waits for something to happen and handles it. Never called from a callback. */
+void loop_run_once(void);
 /* Runs until a callback sets *done. Never called from a callback. */
 void loop_run_until(const bool *done);
 /* Calls `fn` from the loop, after the present callback and in the order asked. */
