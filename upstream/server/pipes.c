@@ -1,20 +1,16 @@
 #include "server/pipes.h"
 
-#include <errno.h>
-#include <event2/buffer.h>
-#include <event2/event.h>
-#include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include "api/events.h"
 #include "api/route.h"
+#include "base/channel.h"
 #include "base/loop.h"
 #include "base/text.h"
 #include "server/envelope.h"
 #include "server/target.h"
 
-enum { READ_BYTES = 64 << 10, BACKLOG_MAX_BYTES = 64 << 20, LAST_WRITE_WAIT_MS = 5000 };
+enum { LAST_WRITE_WAIT_MS = 5000 };
 
 struct subscription {
     json *id;
@@ -29,61 +25,44 @@ struct call {
 struct pipes {
     bool *stop;
     struct error failure;
-    struct event *readable, *writable;
+    struct channel *channel;
     struct buf input;
     bool skipping; /* the rest of a line that is too long */
     bool input_ended;
-    struct evbuffer *output;
     VEC(struct call *) calls;
     VEC(struct subscription) subscriptions;
     struct api_listener *source;
     json *asks; /* the open questions and permission requests, by id */
 };
 
-/* Takes `line`. Output never blocks, since the other side may be busy writing to us. */
+/* Takes `line`. */
 static void send_line(struct pipes *pipes, json *line)
 {
     struct buf text = {0};
 
-    if (evbuffer_get_length(pipes->output) > BACKLOG_MAX_BYTES && !pipes->failure.message) {
-        error_fill(&pipes->failure, ERROR_FAILED, "stdout is not being read");
-        *pipes->stop = true;
-    }
-    if (!pipes->failure.message) {
-        json_write(&text, line);
-        buf_add_char(&text, '\n');
-        evbuffer_add(pipes->output, text.data, text.len);
-        event_add(pipes->writable, NULL);
-    }
+    json_write(&text, line);
+    buf_add_char(&text, '\n');
+    channel_write(pipes->channel, buf_slice(&text));
     buf_release(&text);
     json_free(line);
 }
 
 /* With the input at its end, nobody is left to answer an ask. */
-static void stop_if_finished(struct pipes *pipes)
-{
-    if (pipes->input_ended && (!pipes->calls.len || json_first(pipes->asks)) &&
-        !evbuffer_get_length(pipes->output))
-        *pipes->stop = true;
-}
-
-static void write_some(struct pipes *pipes)
-{
-    if (evbuffer_write(pipes->output, STDOUT_FILENO) < 0 && errno != EAGAIN && errno != EINTR) {
-        error_fill_errno(&pipes->failure, "cannot write to stdout");
-        *pipes->stop = true;
-    }
-}
-
-static void on_writable(evutil_socket_t fd, short what, void *arg)
+static void stop_if_finished(void *arg)
 {
     struct pipes *pipes = arg;
 
-    (void)fd, (void)what;
-    write_some(pipes);
-    if (evbuffer_get_length(pipes->output) && !pipes->failure.message)
-        event_add(pipes->writable, NULL);
-    stop_if_finished(pipes);
+    if (pipes->input_ended && (!pipes->calls.len || json_first(pipes->asks)) &&
+        channel_is_drained(pipes->channel))
+        *pipes->stop = true;
+}
+
+static void on_broken(void *arg, const char *why)
+{
+    struct pipes *pipes = arg;
+
+    error_fill(&pipes->failure, ERROR_FAILED, "cannot write to stdout: %s", why);
+    *pipes->stop = true;
 }
 
 /* Takes `body`. */
@@ -214,40 +193,30 @@ static void add_to_line(struct pipes *pipes, struct slice piece)
         buf_add_slice(&pipes->input, piece);
 }
 
-static void on_readable(evutil_socket_t fd, short what, void *arg)
+static void on_input(void *arg, struct slice bytes)
 {
     struct pipes *pipes = arg;
-    char bytes[READ_BYTES];
-    ssize_t len = read(fd, bytes, sizeof(bytes));
 
-    (void)what;
-    if (len < 0 && (errno == EAGAIN || errno == EINTR))
-        return;
-    if (len <= 0) {
-        event_del(pipes->readable);
+    if (!bytes.len) {
         end_line(pipes);
         pipes->input_ended = true;
         stop_if_finished(pipes);
         return;
     }
-    for (struct slice rest = {bytes, len}, piece; slice_split(&rest, '\n', &piece);) {
+    for (struct slice rest = bytes, piece; slice_split(&rest, '\n', &piece);) {
         add_to_line(pipes, piece);
-        if (piece.data + piece.len < bytes + len)
+        if (piece.data + piece.len < bytes.data + bytes.len)
             end_line(pipes);
     }
 }
 
 static void say_farewell(struct pipes *pipes)
 {
-    struct pollfd out = {STDOUT_FILENO, POLLOUT};
-
     VEC_EACH (call, pipes->calls) {
         refuse(pipes, (*call)->id, 503, "the server is shutting down");
         (*call)->pipes = NULL;
     }
-    while (evbuffer_get_length(pipes->output) && !pipes->failure.message &&
-           poll(&out, 1, LAST_WRITE_WAIT_MS) > 0)
-        write_some(pipes);
+    channel_flush(pipes->channel, LAST_WRITE_WAIT_MS);
 }
 
 static void pipes_release(struct pipes *pipes)
@@ -257,9 +226,7 @@ static void pipes_release(struct pipes *pipes)
         free(each->scope);
     }
     api_unlisten(pipes->source);
-    event_free(pipes->readable);
-    event_free(pipes->writable);
-    evbuffer_free(pipes->output);
+    channel_free(pipes->channel);
     buf_release(&pipes->input);
     error_release(&pipes->failure);
     json_free(pipes->asks);
@@ -269,21 +236,16 @@ static void pipes_release(struct pipes *pipes)
 
 int pipes_serve(bool *stop, struct error *err)
 {
-    struct pipes pipes = {stop, .output = evbuffer_new(), .asks = json_object()};
-    int flags = fcntl(STDOUT_FILENO, F_GETFL);
+    static const struct channel_events events = {on_input, stop_if_finished, on_broken};
+    struct pipes pipes = {stop, .asks = json_object()};
 
-    pipes.readable =
-        event_new(loop_base(), STDIN_FILENO, EV_READ | EV_PERSIST, on_readable, &pipes);
-    pipes.writable = event_new(loop_base(), STDOUT_FILENO, EV_WRITE, on_writable, &pipes);
+    pipes.channel = channel_new(STDIN_FILENO, STDOUT_FILENO, &events, &pipes);
     pipes.source = api_listen(on_event, &pipes);
-    fcntl(STDOUT_FILENO, F_SETFL, flags | O_NONBLOCK);
-    event_add(pipes.readable, NULL);
     loop_run_until(stop);
 
-    event_del(pipes.readable);
+    channel_stop_reading(pipes.channel);
     api_shutdown();
     say_farewell(&pipes);
-    fcntl(STDOUT_FILENO, F_SETFL, flags);
     int rc = pipes.failure.message ? error_set(err, "%s", pipes.failure.message) : 0;
 
     pipes_release(&pipes);
