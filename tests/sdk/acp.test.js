@@ -15,7 +15,10 @@ const choose = (optionId) => ({ outcome: { outcome: "selected", optionId } });
 
 /** A running `acp`, which must end cleanly with the test. The SDK drops updates that it cannot parse. */
 async function start(t, { capabilities = {}, env = {}, answer } = {}) {
-  const child = spawn(process.env.PROGRAM, ["acp"], { stdio: ["pipe", "pipe", "inherit"], env: { ...process.env, ...env } });
+  const child = spawn(process.env.PROGRAM, ["acp"], {
+    stdio: ["pipe", "pipe", "inherit"],
+    env: { ...process.env, ...env },
+  });
   const exit = once(child, "exit");
   const updates = [];
   const asks = [];
@@ -36,7 +39,10 @@ async function start(t, { capabilities = {}, env = {}, answer } = {}) {
   t.after(quit);
   const hello = await agent.request("initialize", { protocolVersion: 1, clientCapabilities: capabilities });
   const of = (kind) => updates.filter((update) => update.sessionUpdate === kind);
-  const said = (kind = "agent_message_chunk") => of(kind).map(({ content }) => content.text).join("");
+  const said = (kind = "agent_message_chunk") =>
+    of(kind)
+      .map(({ content }) => content.text)
+      .join("");
   const calls = () =>
     of("tool_call").map(({ toolCallId }) => Object.assign({}, ...updates.filter((u) => u.toolCallId === toolCallId)));
   return { agent, hello, asks, of, said, calls, quit };
@@ -48,7 +54,8 @@ async function open(t, options) {
   const request = (method, params) => editor.agent.request(method, { sessionId: session.sessionId, ...params });
   const prompt = (...blocks) => request("session/prompt", { prompt: blocks.length ? blocks : [text("Do the task.")] });
   const cancel = () => editor.agent.notify("session/cancel", { sessionId: session.sessionId });
-  const set = async (configId, value) => (await request("session/set_config_option", { configId, value })).configOptions;
+  const set = async (configId, value) =>
+    (await request("session/set_config_option", { configId, value })).configOptions;
   return { ...editor, session, request, prompt, cancel, set };
 }
 
@@ -120,7 +127,10 @@ test("a subagent's calls and asks are shown, and its words are not", async (t) =
   const task = call("task", { description: "Help", prompt: "Make it.", subagent_type: "general" });
   play(task, { shell: "touch by-child" }, "Child's report.", "Parent's answer.");
   await editor.prompt();
-  assert.deepEqual(editor.calls().map(({ title }) => title), ["task Help", "touch by-child"]);
+  assert.deepEqual(
+    editor.calls().map(({ title }) => title),
+    ["task Help", "touch by-child"],
+  );
   assert.deepEqual([read("by-child"), editor.said()], ["", "Parent's answer."]);
 });
 
@@ -181,7 +191,8 @@ test("images, embedded text and linked lines reach the model", async (t) => {
     { type: "resource", resource: { uri: "file:///unsaved.c", text: "int unsaved;" } },
     { type: "resource_link", name: "notes", uri: `${pathToFileURL("my notes.txt")}#L2:2` },
   );
-  for (const expected of [PIXEL, "/unsaved.c", "int unsaved;", "second-line"]) assert.ok(lastRequest().includes(expected), expected);
+  for (const expected of [PIXEL, "/unsaved.c", "int unsaved;", "second-line"])
+    assert.ok(lastRequest().includes(expected), expected);
   assert.doesNotMatch(lastRequest(), /first-line|third-line/);
   await assert.rejects(editor.prompt({ type: "audio", mimeType: "audio/wav", data: "" }), { code: -32602 });
 });
@@ -214,7 +225,10 @@ test("a loaded session replays, with the mode, model and effort that it had", as
 
   const second = await start(t);
   const loaded = await second.agent.request("session/load", { ...first.session, cwd: project, mcpServers: [] });
-  assert.deepEqual(loaded.configOptions.slice(0, 3).map((o) => o.currentValue), ["plan", "local/other", "high"]);
+  assert.deepEqual(
+    loaded.configOptions.slice(0, 3).map((o) => o.currentValue),
+    ["plan", "local/other", "high"],
+  );
   assert.deepEqual([second.said("user_message_chunk"), second.said()], ["Remember this.", "Read it."]);
   assert.equal(second.calls()[0].status, "completed");
 });
@@ -230,7 +244,8 @@ test("System and Tone are options", { skip: !process.env.HAS_OVERLAY }, async (t
 test("sessions are renamed, listed, closed, resumed, forked and deleted", async (t) => {
   const editor = await open(t);
   const place = { cwd: project, mcpServers: [] };
-  const titles = async () => (await editor.agent.request("session/list", { cwd: project })).sessions.map((s) => s.title);
+  const titles = async () =>
+    (await editor.agent.request("session/list", { cwd: project })).sessions.map((s) => s.title);
   play("Noted.");
   await editor.request("session/set_title", { title: "Walrus" });
   await editor.prompt(text("The word is tusk."));
@@ -242,7 +257,10 @@ test("sessions are renamed, listed, closed, resumed, forked and deleted", async 
   assert.deepEqual(editor.of("user_message_chunk"), []);
   await editor.request("session/fork", place);
   await editor.request("session/delete");
-  assert.deepEqual((await titles()).filter((title) => title.startsWith("Walrus")), ["Walrus (fork #1)"]);
+  assert.deepEqual(
+    (await titles()).filter((title) => title.startsWith("Walrus")),
+    ["Walrus (fork #1)"],
+  );
 });
 
 test("with no provider, a session needs a login", async (t) => {

@@ -92,7 +92,10 @@ test("sessions are renamed, forked, searched and deleted", async () => {
   const fork = await api.session.fork({ sessionID });
   await api.session.delete({ sessionID });
   const found = await api.session.list({ search: "Walrus" });
-  assert.deepEqual(found.map(({ id }) => id), [fork.id]);
+  assert.deepEqual(
+    found.map(({ id }) => id),
+    [fork.id],
+  );
   await assert.rejects(api.session.get({ sessionID }));
 });
 
