@@ -61,12 +61,11 @@ bool servers_allow(const struct context *context, const json *entry)
 
 static bool is_denied_whole(const struct context *context, const struct mcp_server *server)
 {
-    char *all = mcp_permission(server->name, "?");
-
-    all[strlen(all) - 1] = '*';
+    char *prefix = mcp_permission(server->name, ""), *all = xasprintf("%s*", prefix);
     bool denied = tools_are_denied(context, all, all);
 
     free(all);
+    free(prefix);
     return denied;
 }
 
