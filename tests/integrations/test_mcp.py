@@ -61,7 +61,7 @@ def test_many_tools_are_found_and_called_through_one(each_agent):
 def test_a_call_through_the_finder_is_checked_like_any_other(agent):
     add(agent, TOOLS=50)
     agent.configure(permission={"s_job1": "deny", "s_job2": "ask"})
-    steps = [call("more_tools", name=f"s_job{n}", arguments=given) for n, given in [(0, {"times": "x"}), (1, {}), (2, {})]]
+    steps = [call("more_tools", name=f"s_job{n}", arguments={} if n else {"times": "x"}) for n in range(3)]
     errors = [tool["error"] for tool in agent.run_json(steps, code=1).tools]
     assert '"times" must be a number' in errors[0] and '"properties"' in errors[0]
     assert 'no tool "s_job1"' in errors[1] and "refused" in errors[2]

@@ -3,6 +3,7 @@
 import filecmp
 import json
 import os
+import shlex
 import shutil
 import socket
 import subprocess
@@ -83,7 +84,8 @@ def test_the_reference_server_gives_tools_resources_and_prompts(everything, agen
 ])
 def test_the_conformance_suite_finds_no_fault(scenario, tmp_path):
     line = ["node", "--import", FOLDER / "older_node.mjs", PACKAGES / "conformance/dist/index.js", "client"]
-    line += ["--scenario", scenario, "--command", f"{sys.executable} {FOLDER / 'conformance_client.py'}", "-o", tmp_path]
+    client = shlex.join([sys.executable, str(FOLDER / "conformance_client.py")])
+    line += ["--scenario", scenario, "--command", client, "-o", tmp_path]
     env = {"PYTHONPATH": str(FOLDER.parents[1]), "TEST_PROGRAM": str(PROGRAM), "CALLBACK_PORT": str(free_port())}
     run = subprocess.run(line, env=os.environ | env, capture_output=True, text=True)
     checks = json.loads(next(tmp_path.rglob("checks.json")).read_text())

@@ -179,13 +179,18 @@ static json *usual_endpoints(const char *origin)
     return metadata;
 }
 
+static void fetch_next(struct mcp_discovery *discovery)
+{
+    discovery->request =
+        oauth_fetch(&(struct http_spec){.url = discovery->places.at[discovery->tried++],
+                                        .follow_redirects = true},
+                    on_document, discovery);
+}
+
 static void try_next(struct mcp_discovery *discovery)
 {
     if (discovery->tried < discovery->places.len) {
-        discovery->request =
-            oauth_fetch(&(struct http_spec){.url = discovery->places.at[discovery->tried++],
-                                            .follow_redirects = true},
-                        on_document, discovery);
+        fetch_next(discovery);
         return;
     }
     char *origin = slice_dup(origin_of(discovery->server_url));
@@ -216,6 +221,6 @@ discover_start(const char *server_url, const char *challenge,
     /* Even with no place, the answer must come from the loop: an empty address fails there. */
     if (!discovery->places.len)
         strv_add(&discovery->places, "");
-    try_next(discovery);
+    fetch_next(discovery);
     return discovery;
 }

@@ -188,8 +188,8 @@ static void remote_free(void *arg)
 {
     struct remote *remote = arg;
 
-    while (remote->exchanges.len)
-        exchange_free(remote->exchanges.at[0]);
+    for (size_t i = remote->exchanges.len; i--;)
+        exchange_free(remote->exchanges.at[i]);
     free(remote->exchanges.at);
     json_free(remote->hello);
     free(remote->session);

@@ -165,10 +165,13 @@ void requests_send(struct mcp_link *link)
 
 void requests_end(struct mcp_link *link, const char *why)
 {
-    while (link->requests.len) {
-        struct mcp_request *request = link->requests.at[0];
+    size_t count = link->requests.len;
 
-        part(request);
+    link->requests.len = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct mcp_request *request = link->requests.at[i];
+
+        request->link = NULL;
         if (request->is_own)
             request_free(request);
         else

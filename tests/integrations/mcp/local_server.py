@@ -21,7 +21,7 @@ def tool(name, description="", **fields):
 
 TOOLS = [tool(name) for name in ("fail", "picture", "hang", "crash", "grow", "dotted.name")]
 TOOLS += [tool("echo", "Repeats a phrase.", annotations={"readOnlyHint": True}), tool("touch")]
-TOOLS += [tool(f"job{n}", f"Handles topic{n}. " + "Much more is said. " * 10) for n in range(int(os.getenv("TOOLS", 0)))]
+TOOLS += [tool(f"job{n}", f"Handles topic{n}. " + "More is said. " * 14) for n in range(int(os.getenv("TOOLS", 0)))]
 
 
 def send(**message):
