@@ -85,7 +85,7 @@ json *acp_content_of(const json *part);
 /* updates.c. acp_update takes `fields`. */
 void acp_update(struct chat *chat, const char *kind, json *fields);
 void acp_notice(struct chat *chat, const char *severity, const char *text);
-void acp_on_event(void *chat, const json *event);
+void acp_on_event(void *arg, const json *event);
 int acp_replay(struct chat *chat, const json *session, struct error *err);
 
 /* calls.c */

@@ -34,11 +34,11 @@ static bool is_mode(const json *agent)
 
 static bool choose_variant(struct chat *chat, const char *name)
 {
-    bool known = name && json_get(json_get(acp_options_model(chat), "variants"), name);
-
-    if (known || str_is(name, "default"))
-        str_set(&chat->variant, name);
-    return known || str_is(name, "default");
+    if (!str_is(name, "default") &&
+        !(name && json_get(json_get(acp_options_model(chat), "variants"), name)))
+        return false;
+    str_set(&chat->variant, name);
+    return true;
 }
 
 static bool choose_model(struct chat *chat, const char *name)

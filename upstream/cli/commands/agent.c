@@ -159,7 +159,7 @@ static int create(const struct args *args)
 
     if (!description && isatty(STDIN_FILENO))
         description = console_ask("What is the agent for? ", false);
-    if (str_blank(description)) {
+    if (!description || str_blank(description)) {
         free(description);
         return console_error("say what the agent is for with --description");
     }
