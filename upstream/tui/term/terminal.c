@@ -277,6 +277,9 @@ static void on_signal(evutil_socket_t signal, short what, void *arg)
 
 static void watch(void)
 {
+    /* What is in force again after closing: a hang-up sends several signals, and a late one must
+     * not cut the shutdown short. */
+    signal(SIGHUP, SIG_IGN);
     term.silence = timer_new(on_silence, NULL);
     term.reader = event_new(loop_base(), term.fd, EV_READ | EV_PERSIST, on_readable, NULL);
     event_add(term.reader, NULL);
