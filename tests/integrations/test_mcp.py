@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -217,3 +218,25 @@ def test_the_command_line_adds_and_lists_servers(agent):
     assert "Tool: s_echo" in agent.command("mcp", "debug", "s").out
     assert "already" in agent.command("mcp", "add", "s", "--", "other", code=1).err
     assert "--url" in agent.command("mcp", "add", "t", code=1).err
+
+
+def test_an_editor_can_pass_a_server(agent):
+    agent.configure(experimental={"mcp_wait": 30000})
+    editor = agent.start("acp", stdin=subprocess.PIPE)
+
+    def ask(number, method, **params):
+        message = {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
+        editor.stdin.write(json.dumps(message).encode() + b"\n")
+        editor.stdin.flush()
+        replies = wait_for(lambda: [line for line in editor.out.split("\n")[:-1] if f'"id":{number},' in line])
+        return json.loads(replies[0])["result"]
+
+    assert ask(1, "initialize", protocolVersion=1)["agentCapabilities"]["mcpCapabilities"]["http"]
+    variables = [{"name": "LOG", "value": str(agent.root / "s.log")}]
+    server = {"name": "s", "command": sys.executable, "args": [str(SCRIPT)], "env": variables}
+    session = ask(2, "session/new", cwd=str(agent.project), mcpServers=[server])["sessionId"]
+    agent.model.play([call("s_echo", text="hi")])
+    ask(3, "session/prompt", sessionId=session, prompt=[{"type": "text", "text": "Go."}])
+    assert agent.results() == ["echo: hi"]
+    editor.stdin.close()
+    editor.finish()

@@ -50,6 +50,41 @@ static struct chat *chat_new(struct request *request, const char *directory, con
     return NULL;
 }
 
+static json *pairs_as_object(const json *pairs)
+{
+    json *object = json_object();
+
+    JSON_EACH (pair, pairs)
+        json_set_str(object, json_str_or(pair, "name", ""), json_str(pair, "value"));
+    return object;
+}
+
+static json *server_config(const json *server)
+{
+    if (json_get(server, "url"))
+        return json_build("{type:'remote', url:c, headers:o}", json_get(server, "url"),
+                          pairs_as_object(json_get(server, "headers")));
+    json *command = json_build("[c]", json_get(server, "command"));
+
+    JSON_EACH (word, json_get(server, "args"))
+        json_append(command, json_copy(word));
+    return json_build("{type:'local', command:o, environment:o}", command,
+                      pairs_as_object(json_get(server, "env")));
+}
+
+static void server_added(void *chat, struct api_result *result)
+{
+    if (result->error)
+        acp_notice(chat, "warning", result->error);
+}
+
+static void add_server(struct chat *chat, const json *server)
+{
+    api_call(chat->api, server_added, chat,
+             json_build("{name:c, config:o}", json_get(server, "name"), server_config(server)),
+             "POST /mcp?wait=false");
+}
+
 /* Answers the request, since an editor drops updates for a session that it does not know yet. */
 static void chat_start(struct request *request, struct chat *chat, const json *session, bool replay)
 {
@@ -67,8 +102,8 @@ static void chat_start(struct request *request, struct chat *chat, const json *s
     api_subscribe(chat->api, acp_on_event, chat);
     jsonrpc_reply(chat->editor->rpc, request->id, result);
     acp_announce_commands(chat);
-    if (json_first(json_get(request->params, "mcpServers")))
-        acp_notice(chat, "warning", "The MCP servers that the editor passed are not used.");
+    JSON_EACH (server, json_get(request->params, "mcpServers"))
+        add_server(chat, server);
 }
 
 json *acp_new(struct request *request)

@@ -40,7 +40,7 @@ static json *initialize(struct request *request)
     return json_build(
         "{protocolVersion:i, agentInfo:{name:s, version:s}, authMethods:[o],"
         "agentCapabilities:{loadSession:true, promptCapabilities:{image:true, "
-        "embeddedContext:true},"
+        "embeddedContext:true}, mcpCapabilities:{http:true, sse:true},"
         "sessionCapabilities:{list:{}, resume:{}, fork:{}, close:{}, delete:{}, title:{}}}}",
         PROTOCOL_VERSION, identity()->name, identity()->version,
         login_method(editor->capabilities));

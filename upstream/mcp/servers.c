@@ -171,8 +171,11 @@ static struct mcp_server *add_server(const char *directory, const char *name, co
 
 struct mcp_server *mcp_add(const char *directory, const char *name, const json *config)
 {
-    const struct mcp_server *old = mcp_find(directory, name);
+    struct mcp_server *old = mcp_find(directory, name);
 
+    /* An editor names its servers again with each session. */
+    if (old && old->added && old->link && json_equal(old->config, config))
+        return old;
     for (size_t i = servers.len; i--;)
         if (servers.at[i] == old)
             remove_server(i);
