@@ -1,10 +1,8 @@
-"""The protocol's own reference server and conformance suite, from the packages in mcp/."""
+"""The protocol's own reference server and conformance suite, which `./dev test` installs in tests/sdk."""
 
-import filecmp
 import json
 import os
 import shlex
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,16 +14,8 @@ from harness import PROGRAM, call, wait_for
 from harness.server import free_port
 
 FOLDER = Path(__file__).with_name("mcp")
-PACKAGES = FOLDER / "node_modules/@modelcontextprotocol"
+PACKAGES = FOLDER.parents[1] / "sdk/node_modules/@modelcontextprotocol"
 EVERYTHING = ["node", str(PACKAGES / "server-everything/dist/index.js")]
-
-
-@pytest.fixture(scope="module", autouse=True)
-def packages():
-    lock, stamp = FOLDER / "package-lock.json", FOLDER / "node_modules/.installed"
-    if not stamp.exists() or not filecmp.cmp(lock, stamp, shallow=False):
-        subprocess.run(["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=FOLDER, check=True)
-        shutil.copy(lock, stamp)
 
 
 def listens(port):
