@@ -54,6 +54,7 @@ embed_web_app(core)
 gather(core upstream/api/routes api/route.h routes "struct api_route" "[]")
 gather(core upstream/api/panels api/ui.h panel "struct ui_command" "")
 gather(core upstream/cli/commands base/args.h command "struct command" "")
+gather(core upstream/tui/slash tui/slash.h slash "struct slash" "[]")
 
 add_executable(agent upstream/main.c)
 target_link_libraries(agent core)

@@ -1,0 +1,59 @@
+#include "tui/dialog/ask.h"
+
+#include "base/clock.h"
+#include "tui/compose/composer.h"
+#include "tui/state/fetch.h"
+#include "tui/state/sync.h"
+
+enum { PAUSE_MS = 1000 };
+
+static void *open_layer;
+static char *open_id;
+
+void ask_closed(void)
+{
+    open_layer = NULL;
+    str_set(&open_id, NULL);
+}
+
+int ask_update(void)
+{
+    const json *request = sync_ask_of(sync_id());
+    int64_t wait_ms = composer_typed_ms() ? composer_typed_ms() + PAUSE_MS - clock_steady_ms() : 0;
+
+    if (open_layer && !json_is(request, "id", open_id))
+        layer_close(open_layer);
+    if (!request || layer_top())
+        return 0;
+    if (wait_ms > 0)
+        return (int)wait_ms;
+    open_layer = json_get(request, "questions") ? quiz_open(request) : permit_open(request);
+    str_set(&open_id, json_str(request, "id"));
+    return 0;
+}
+
+static void replied(void *owner, struct api_result *result)
+{
+    (void)owner;
+    /* Someone else may have answered first. */
+    if (result->error && result->status != 404) {
+        app_notice(ROLE_ERROR, "%s", result->error);
+        sync_load_asks();
+    }
+}
+
+void ask_reply(const char *kind, const char *verb, json *body)
+{
+    REQUEST_OR_FAIL(NULL, replied, body, "POST /%s/%s/%s", kind, open_id, verb);
+    sync_forget_ask(open_id);
+    layer_close(open_layer);
+}
+
+void ask_put_origin(struct line *line, const json *request)
+{
+    const char *id = json_str_or(request, "sessionID", "");
+
+    if (!str_is(id, sync_id()))
+        line_printf(line, STYLE(ROLE_MUTED), " · from %s",
+                    json_str_or(json_get(app.sessions, id), "title", "a subagent"));
+}

@@ -1,0 +1,245 @@
+/* Starting, finding, naming and leaving sessions, and looking in on subagents. */
+#include "base/clock.h"
+#include "base/codec.h"
+#include "tui/dialog/field.h"
+#include "tui/dialog/picker.h"
+#include "tui/slash.h"
+#include "tui/state/fetch.h"
+#include "tui/state/sync.h"
+#include "tui/term/keymap.h"
+#include "tui/view/widgets.h"
+
+enum { CONFIRM_MS = 3000 };
+
+/* Whether the user has just been warned about `subject`; if not, this is the warning. */
+static bool confirms(const char *subject)
+{
+    static uint64_t warned;
+    static int64_t warned_ms;
+    uint64_t hash = hash_bytes(slice_of(subject));
+    bool again = warned == hash && clock_steady_ms() - warned_ms < CONFIRM_MS;
+
+    warned = again ? 0 : hash;
+    warned_ms = clock_steady_ms();
+    return again;
+}
+
+static void start_draft(void *owner, struct api_result *result)
+{
+    (void)owner;
+    sync_show(NULL);
+    slot_set(&app.metadata, json_copy(json_get(result->body, "metadata")));
+    sync_load_controls();
+}
+
+static void new_session(const char *arguments)
+{
+    if (*arguments)
+        REQUEST(&app.session, start_draft, json_build("{arguments:s}", arguments),
+                "POST /ui/command/new");
+    else
+        sync_show(NULL);
+}
+
+static void fill_sessions(void *picker, struct api_result *result)
+{
+    json *items = json_array();
+
+    JSON_EACH (session, result->body) {
+        const char *id = json_str(session, "id");
+        struct brief when = brief_time(json_int(session, "time.updated", 0));
+        bool waits = sync_ask_of(id), works = sync_is_busy(id);
+
+        if (!json_at(session, "time.archived"))
+            json_append(items, json_build("{label:s, detail:s, tone:s, current:b, value:s}",
+                                          brief_title(session),
+                                          waits   ? "waiting for you"
+                                          : works ? "working"
+                                                  : when.text,
+                                          waits   ? "warning"
+                                          : works ? "good"
+                                                  : NULL,
+                                          str_is(id, sync_id()), id));
+    }
+    picker_fill(picker, items);
+}
+
+static void reload_sessions(void *picker, struct api_result *result)
+{
+    (void)result;
+    REQUEST(picker, fill_sessions, NULL, "GET /session?roots=true&limit=2000");
+}
+
+static void session_picked(const json *item, const json *context)
+{
+    (void)context;
+    if (!json_is(item, "value", sync_id()))
+        sync_show_id(json_str(item, "value"));
+}
+
+static void set_title(const char *title, const json *id)
+{
+    REQUEST(NULL, NULL, json_build("{title:s}", title), "PATCH /session/%s", json_str(id, NULL));
+}
+
+static void list_sessions(const char *arguments);
+
+static void set_title_in_list(const char *title, const json *id)
+{
+    set_title(title, id);
+    list_sessions("");
+}
+
+static bool session_key(struct picker *picker, struct key key, const json *item)
+{
+    const char *id = json_str(item, "value");
+
+    if (id && key_does(key, "session_rename")) {
+        field_open("Rename the session", json_str(item, "label"), false, set_title_in_list,
+                   json_string(id));
+        layer_close(picker);
+    } else if (!id || !key_does(key, "session_delete")) {
+        return false;
+    } else if (confirms(id)) {
+        app_clear_notice();
+        REQUEST(picker, reload_sessions, NULL, "DELETE /session/%s", id);
+    } else {
+        app_notice(ROLE_WARNING, "Press %s again to delete \"%s\" for good",
+                   keymap_hint("session_delete"), json_str(item, "label"));
+    }
+    return true;
+}
+
+static void list_sessions(const char *arguments)
+{
+    reload_sessions(picker_open(&(struct picker_spec){
+                        "Sessions", NULL, session_picked, .key = session_key, .query = arguments,
+                        .hints = HINTS(keymap_hint("session_rename"), "rename",
+                                       keymap_hint("session_delete"), "delete")}),
+                    NULL);
+}
+
+static void rename_session(const char *arguments)
+{
+    if (*arguments)
+        set_title(arguments, json_get(app.session, "id"));
+    else
+        field_open("Rename the session", brief_title(app.session), false, set_title,
+                   json_string(sync_id()));
+}
+
+static void interrupt(const char *arguments)
+{
+    (void)arguments;
+    REQUEST(NULL, NULL, NULL, "POST /session/%s/abort", sync_id());
+}
+
+static void leave(const char *arguments)
+{
+    size_t elsewhere = json_count(app.statuses) - sync_is_busy(sync_id());
+
+    (void)arguments;
+    if (!app.url && elsewhere && !confirms("exit"))
+        app_notice(ROLE_WARNING,
+                   "Other sessions are at work and would be stopped; do that again to leave");
+    else
+        app_quit();
+}
+
+static void fill_children(void *picker, struct api_result *result)
+{
+    json *items = json_array();
+
+    JSON_EACH (child, result->body) {
+        const char *id = json_str(child, "id");
+
+        json_append(items, json_build("{label:s, detail:s, tone:s, value:s}", brief_title(child),
+                                      sync_is_busy(id) ? "working" : "done",
+                                      sync_is_busy(id) ? "good" : NULL, id));
+    }
+    picker_fill(picker, items);
+}
+
+static void reload_children(void *picker, struct api_result *result)
+{
+    (void)result;
+    REQUEST(picker, fill_children, NULL, "GET /session/%s/children", sync_id());
+}
+
+static bool child_key(struct picker *picker, struct key key, const json *item)
+{
+    if (!item || !key_does(key, "session_delete"))
+        return false;
+    REQUEST(picker, reload_children, NULL, "POST /session/%s/abort", json_str(item, "value"));
+    return true;
+}
+
+static void list_children(const char *arguments)
+{
+    (void)arguments;
+    reload_children(picker_open(&(struct picker_spec){
+                        "Subagents", NULL, session_picked, .key = child_key,
+                        .hints = HINTS("enter", "open", keymap_hint("session_delete"), "stop")}),
+                    NULL);
+}
+
+static void show_sibling(const json *siblings, int step)
+{
+    int count = (int)json_count(siblings), index = 0;
+
+    while (index < count && !json_is(list_item(siblings, index), "id", sync_id()))
+        index++;
+    if (count > 1)
+        sync_show(list_item(siblings, (index + step + count) % count));
+}
+
+static void show_next(void *owner, struct api_result *result)
+{
+    (void)owner;
+    show_sibling(result->body, 1);
+}
+
+static void show_previous(void *owner, struct api_result *result)
+{
+    (void)owner;
+    show_sibling(result->body, -1);
+}
+
+static void cycle(fetch_fn show)
+{
+    if (json_str(app.session, "parentID"))
+        REQUEST(&app.session, show, NULL, "GET /session/%s/children",
+                json_str(app.session, "parentID"));
+}
+
+static void next_child(const char *arguments)
+{
+    (void)arguments;
+    cycle(show_next);
+}
+
+static void previous_child(const char *arguments)
+{
+    (void)arguments;
+    cycle(show_previous);
+}
+
+static void show_parent(const char *arguments)
+{
+    (void)arguments;
+    if (json_str(app.session, "parentID"))
+        sync_show_id(json_str(app.session, "parentID"));
+}
+
+const struct slash slash_sessions[] = {
+    {"new", "session_new", new_session},
+    {"sessions", "session_list", list_sessions},
+    {"rename", "session_rename", rename_session, true},
+    {"subagents", "session_child_first", list_children, true, "Open or stop a subagent"},
+    {"exit", "app_exit", leave},
+    {NULL, "session_interrupt", interrupt, true},
+    {NULL, "session_parent", show_parent, true},
+    {NULL, "session_child_cycle", next_child, true},
+    {NULL, "session_child_cycle_reverse", previous_child, true},
+    {0},
+};

@@ -1,0 +1,21 @@
+/* Puts the views together, on the full screen (frame.c) or inline (mini.c). */
+#pragma once
+
+#include "tui/term/input.h"
+#include "tui/text/line.h"
+
+/* Returns after how many ms the frame will look different by itself, or 0. */
+int frame_paint(void);
+bool frame_has_sidebar(void);
+/* The choice is remembered, for wide and for narrow windows apart. */
+void frame_toggle_sidebar(void);
+void frame_mouse(const struct input *input);
+/* Another session, or a new draft, has come onto the screen. */
+void frame_start_session(void);
+/* Before the terminal is closed. */
+void frame_finish(void);
+
+/* For frame.c. */
+int mini_paint(void);
+void mini_start_session(void);
+void mini_finish(void);

@@ -1,0 +1,8 @@
+/* What a wide window shows beside the conversation, and an empty one in its place. */
+#pragma once
+
+#include "tui/text/line.h"
+
+void sidebar_draw(struct lines *out, int width, int height);
+/* Rows to be centred as one block. */
+void home_draw(struct lines *out, int width, int height);
