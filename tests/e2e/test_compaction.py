@@ -141,3 +141,57 @@ def test_a_cancelled_summary_changes_nothing(server, agent):
     server.post(f"/session/{session}/abort")
     server.prompt(session, "Turn 1.")
     assert agent.model.requests[-1].user_texts == ["Turn 0.", "Turn 1."]
+
+
+def test_a_task_of_large_steps_is_compacted_as_often_as_that_makes_room(agent):
+    narrow(agent)
+    run = agent.run([*(printing(agent, number, 30_000) for number in range(6)), "Ported."])
+    assert run.out == "Ported.\n" and len(agent.model.side_requests) == 5
+
+
+def test_a_summary_that_was_cut_off_replaces_nothing(agent):
+    narrow(agent)
+    run = agent.run(long_task(agent), side=[{"text": "Goal: to po", "finish": "length"}])
+    assert "cut off" in run.err and len(agent.results()) == 9
+
+
+def test_the_sessions_model_steps_in_for_a_small_one_that_fails(agent):
+    narrow(agent)
+    agent.configure(small_model="local/tiny", provider={"local": {"models": {"tiny": {}}}})
+    agent.run(long_task(agent), side=[{"status": 404, "body": {"error": {"message": "No such model."}}}, "THE SUMMARY"])
+    assert [request.body["model"] for request in agent.model.side_requests] == ["tiny", "fake"]
+    assert after_summary(agent)
+
+
+def test_an_overflow_is_not_sent_again_when_its_summary_fails(agent):
+    narrow(agent, context=1_000_000)
+    run = agent.run([*long_task(agent, 3), OVERFLOW], side=[" "], code=1)
+    assert len(agent.model.requests) == 4 and "summary came back empty" in run.err
+
+
+def test_a_finished_request_is_not_carried_into_a_turn_without_words(server, agent):
+    narrow(agent)
+    session = server.session()
+    server.prompt(session, REQUEST)
+    agent.model.play(long_task(agent), side=["THE SUMMARY"])
+    server.prompt(session, parts=[{"type": "file", "mime": "text/plain", "url": "data:text/plain,notes"}])
+    assert REQUEST.encode() not in after_summary(agent).raw
+
+
+def test_unseen_results_stay_whole_when_a_prompt_follows_them(agent):
+    narrow(agent)
+    agent.configure_model(cost={"input": 1, "output": 0})
+    steps = [printing(agent, number, 30_000, usage={"input": 9000}) for number in range(2)]
+    agent.run(steps, "--max-cost", "0.015", code=1)
+    agent.run([], "-c", side=["THE SUMMARY"])
+    assert [text for _, text in after_summary(agent).results] == [payload(1, 30_000)]
+
+
+def test_repeated_call_ids_are_sent_the_same_after_a_summary_and_a_restart(agent):
+    narrow(agent)
+    long_task(agent)
+    steps = [{"calls": [call("bash", command=f"cat out/{number}") | {"id": "call_1"}]} for number in range(9)]
+    agent.run(steps, side=["THE SUMMARY"])
+    before = agent.model.requests[-1].turns
+    agent.run([], "-c")
+    assert agent.model.requests[0].turns[: len(before)] == before

@@ -240,3 +240,33 @@ def test_savings_and_cache_hits_are_reported(server, agent):
     assert (stats["steps"], stats["saved"]["tokens"], stats["cost"]) == (4, 3000, pytest.approx(0.0052))
     assert "3,000" in agent.command("stats", "--days", "1", "--project", "current").out
     assert PLACEHOLDER.search(agent.results()[0])
+
+
+@pytest.mark.parametrize("route", ["revert", "fork"])
+def test_going_back_restores_the_request_as_it_was(server, agent, route):
+    session = server.session()
+    agent.model.play([printing(agent, number, 3000) for number in range(16)])
+    server.prompt(session)
+    before = agent.model.requests[-1]
+    agent.model.play([printing(agent, number, 3000) for number in range(16, 30)])
+    second = server.prompt(session)["info"]["parentID"]
+    assert pruned(before) == list(range(7)) and 15 in pruned(agent.model.requests[-1])
+    session = server.post(f"/session/{session}/{route}", {"messageID": second})["id"]
+    server.prompt(session)
+    assert extends(before, agent.model.requests[-1])
+
+
+def test_signed_reasoning_stays_until_its_results_are_seen(make_agent):
+    agent = make_agent("anthropic", "claude-sonnet-4-5")
+    set_pruning(agent, pruning_size=0)
+    agent.run([printing(agent, 0, 99, reasoning="Mid-thought."), {"status": 401}], code=1)
+    agent.run([], "-c")
+    assert b"Mid-thought." in agent.model.requests[0].raw
+    agent.run([], "-c")
+    assert b"Mid-thought." not in agent.model.requests[0].raw
+
+
+def test_stats_count_what_a_fork_copied_once(agent):
+    agent.run([{"text": "One.", "usage": {"input": 700}}])
+    agent.run([{"text": "Two.", "usage": {"input": 70}}], "-c", "--fork")
+    assert '"input":770,' in json.dumps(agent.command("stats", "--json").json, separators=(",", ":"))

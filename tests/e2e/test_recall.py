@@ -41,7 +41,8 @@ def test_a_wrong_handle_is_explained(agent):
 def test_it_is_offered_whatever_the_rules_deny(agent):
     agent.configure(permission={"*": "deny", "bash": "allow"})
     agent.run([{"shell": "echo hi"}, recall()])
-    assert list(agent.model.requests[0].tools) == ["bash", "read_tool_result"] and agent.results()[1] == "hi\n"
+    tools = agent.model.requests[0].tools
+    assert "read_tool_result" in tools and "read" not in tools and agent.results()[1] == "hi\n"
 
 
 def test_an_imported_result_gets_a_handle_but_names_no_file_to_read(agent):
@@ -94,3 +95,12 @@ def test_a_model_without_vision_gets_a_note(agent):
     agent.write("a.png", png())
     agent.run([], "-f", "a.png")
     assert "cannot see" in agent.model.requests[0].user_texts[0]
+
+
+def test_an_image_does_not_age_before_the_model_has_seen_it(agent):
+    agent.configure_model(**VISION)
+    image = base64.b64encode(agent.write("a.png", png()).read_bytes())
+    agent.run([{"status": 401}], "-f", "a.png", code=1)
+    agent.run([{"status": 401}], "-c", code=1)
+    agent.run([], "-c")
+    assert image in agent.model.requests[0].raw

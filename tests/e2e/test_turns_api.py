@@ -49,6 +49,20 @@ def test_after_an_abort_the_queue_waits_for_the_next_prompt(server):
     assert [request.user_texts for request in server.model.requests[1:]] == [["First.", "Second.", "Third."]]
 
 
+def test_a_prompt_runs_that_comes_while_a_stopped_turn_winds_down(server, agent):
+    command = "trap 'touch stopping' TERM; touch started; until test -e sent; do sleep 0.01; done"
+    server.model.play([{"shell": command}])
+    session = server.session()
+    server.prompt(session, "First.", wait=False)
+    wait_for((agent.project / "started").exists)
+    stopped = in_background(server.post, f"/session/{session}/abort")
+    wait_for(lambda: (agent.project / "stopping").exists() or stopped.done())
+    server.prompt(session, "Second.", wait=False)
+    agent.write("sent", "")
+    wait_for(lambda: server.model.requests[-1].user_texts == ["First.", "Second."])
+    assert stopped.result(30) is True
+
+
 def test_a_reader_in_mid_stream_gets_the_text_so_far(server):
     server.model.play([{"text": "first second", "chunk": 6, "stall": 2}])
     session, events = server.session(), server.events()
@@ -73,6 +87,8 @@ def test_a_commands_output_shows_while_it_runs(server):
         {"parts": []},
         {"parts": [{"type": "text"}]},
         {"parts": [{"type": "video"}]},
+        {"parts": [{"type": "text", "text": "x", "ignored": True}]},
+        {"parts": [{"type": "text", "text": "x"}, {"type": "compaction"}]},
         {"parts": [{"type": "text", "text": "x"}], "model": {"modelID": "fake"}},
         {"parts": [{"type": "text", "text": "x"}], "agent": "nobody"},
         {"parts": [{"type": "file", "mime": "text/plain", "url": "file:///absent"}]},

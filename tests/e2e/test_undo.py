@@ -162,3 +162,34 @@ def test_a_busy_session_is_not_undone(agent, session):
     session.server.post(f"{session.path}/revert", {"messageID": turn}, status=409)
     session.server.post(f"{session.path}/abort")
     session.server.post(f"{session.path}/revert", {"messageID": "msg_absent"}, status=404)
+
+
+def test_a_turn_that_was_compacted_on_its_way_is_undone_whole(session, agent):
+    overflow = {"status": 400, "body": {"error": {"message": "prompt is too long"}}}
+    first = session.turn("echo 1 > a", overflow, "echo 2 > b")
+    assert len(session.changes(messageID=first)) == 2
+    infos = [message["info"] for message in session.server.get(f"{session.path}/message")]
+    last = [info for info in infos if info["role"] == "user"][-1]
+    undone = session.undo(last["id"])
+    assert last["id"] != first == undone["revert"]["messageID"]
+    assert len(undone["restored"]) == 2 and not undone["left"] and not (agent.project / "a").exists()
+
+
+@pytest.mark.parametrize("route", ["message", "summarize"])
+def test_a_refused_prompt_does_not_make_an_undo_final(session, agent, route):
+    parts = [{"type": "file", "mime": "text/plain", "url": "file:///absent"}]
+    session.undo(session.turn("echo 1 > a"))
+    session.server.post(f"{session.path}/{route}", {"parts": parts}, status=400)
+    session.redo()
+    assert agent.read("a") == "1\n"
+
+
+def test_the_to_do_list_goes_back_with_the_conversation(session, server):
+    def listed(id):
+        return [todo["content"] for todo in server.get(f"/session/{id}/todo")]
+
+    turns = [session.turn(call("todowrite", todos=[{"content": text, "status": "pending"}])) for text in "AB"]
+    assert listed(server.post(f"{session.path}/fork", {"messageID": turns[1]})["id"]) == ["A"]
+    session.undo(turns[1])
+    session.turn()
+    assert listed(session.id) == ["A"]

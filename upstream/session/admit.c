@@ -2,6 +2,7 @@
  * session as it was. */
 #include "base/loop.h"
 #include "session/command.h"
+#include "session/compact.h"
 #include "session/input.h"
 #include "session/news.h"
 #include "session/queue.h"
@@ -48,6 +49,9 @@ static int store(const struct turn *turn, const json *message, struct error *err
 {
     struct context *context = turn->context;
     const char *queue_id = json_str(turn->prompt, "id"), *id = json_str(turn->prompt, "messageID");
+
+    if (json_get(context->session, "revert") && revert_commit(context->session, err) < 0)
+        return -1;
     json *twin = id ? store_get_message(context->id, id, NULL) : NULL;
 
     if (twin) {
@@ -86,14 +90,15 @@ static void have_message(void *arg, json *message, struct error *err)
     json_free(message);
 }
 
-static int settle(struct turn *turn, struct error *err)
+static void admit_compaction(struct turn *turn)
 {
-    struct context *context = turn->context;
+    struct error err = {0};
 
-    if (json_get(context->session, "revert") &&
-        (revert_commit(context->session, err) < 0 || turn_reload(turn, err) < 0))
-        return -1;
-    return steps_recover(context, err);
+    if (turn->aborted)
+        error_fill(&err, ERROR_BUSY, "the session was stopped");
+    else if (!compact_can_help(turn, COMPACT_ASKED))
+        error_fill(&err, ERROR_INVALID, "there is nothing to compact yet");
+    have_message(turn, NULL, err.message ? &err : NULL);
 }
 
 static void add_mentions(const struct turn *turn)
@@ -112,10 +117,10 @@ static void have_context(void *arg, struct context *context, struct error *err)
     turn->context = context;
     if (context)
         add_mentions(turn);
-    if (!context || settle(turn, err) < 0)
+    if (!context || steps_recover(context, err) < 0)
         refuse(turn, err);
     else if (json_is(json_first(json_get(turn->prompt, "parts")), "type", "compaction"))
-        have_message(turn, NULL, NULL);
+        admit_compaction(turn);
     else
         input_build(context, turn->prompt, have_message, turn);
 }

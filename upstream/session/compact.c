@@ -93,9 +93,13 @@ static size_t tail_start(const struct turn *turn, enum compaction why)
     if (why == COMPACT_OVERFLOW && turn->compactions && count &&
         history->entries.at[last]->message.from_model)
         return count;
-    size_t fitting =
-        why == COMPACT_OVERFLOW && turn->compactions ? count : fitting_tail(turn->context);
-    return MIN_OF(fitting, last);
+    if (why == COMPACT_OVERFLOW && turn->compactions)
+        return last;
+    /* A message that cut in, or that follows an abort, has unseen results before it. */
+    while (last > 1 && entry_is_open(history, history->entries.at[last - 1]) &&
+           !history->entries.at[last]->message.from_model)
+        last--;
+    return MIN_OF(fitting_tail(turn->context), last);
 }
 
 bool compact_can_help(const struct turn *turn, enum compaction why)
@@ -195,14 +199,15 @@ static int64_t room_bytes(const struct model *model, const struct context *conte
     return MAX_OF(tokens * SAFE_BYTES_PER_TOKEN - (int64_t)strlen(system), 1000);
 }
 
-static struct model *summary_model(const struct context *context, const char *system, size_t bytes)
+static struct model *summary_model(const struct turn *turn, const char *system, size_t bytes)
 {
+    const struct context *context = turn->context;
     const json *config = context_config(context);
     const char *name = json_str(config, "agent.compaction.model");
     struct model *model =
         name ? providers_find(config, name, NULL) : providers_find_small(config, context->model);
 
-    if (model && (int64_t)bytes <= room_bytes(model, context, system))
+    if (model && !turn->small_model_failed && (int64_t)bytes <= room_bytes(model, context, system))
         return model;
     model_free(model);
     return model_copy(context->model);
@@ -229,7 +234,7 @@ void compact_start(struct turn *turn, enum compaction why, void (*done)(struct s
 
     for (size_t i = 0; i < tail; i++)
         add_entry(&whole, history->entries.at[i]);
-    struct model *model = summary_model(context, system, whole.len);
+    struct model *model = summary_model(turn, system, whole.len);
 
     buf_add_str(&text, "<conversation>\n");
     add_trimmed(&text, buf_slice(&whole), (size_t)room_bytes(model, context, system));
@@ -265,6 +270,9 @@ int compact_close(struct step *step)
 
     if (str_blank(text))
         step_set_error(step, turn_error("UnknownError", "The summary came back empty."));
+    if (step->finish == FINISH_LENGTH)
+        step_set_error(step, turn_error("MessageOutputLengthError",
+                                        "The summary was cut off at the model's output limit."));
     free(text);
     if (step_close(step, NULL) < 0)
         return -1;

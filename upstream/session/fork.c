@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "session/sessions.h"
+#include "session/tools.h"
 #include "store/store.h"
 
 struct fork {
@@ -89,7 +90,7 @@ static char *fork_title(const char *title)
     return xasprintf("%s (fork #1)", title);
 }
 
-static json *make_copy(const struct instance *instance, json *original, const json *messages,
+static json *make_copy(const struct instance *instance, json *original, const struct fork *fork,
                        struct error *err)
 {
     char *title = fork_title(json_str_or(original, "title", ""));
@@ -101,8 +102,9 @@ static json *make_copy(const struct instance *instance, json *original, const js
         return NULL;
     json *copy = session_create(instance, original, err);
     const char *id = json_str(copy, "id");
-    bool failed = !copy || copy_messages(id, messages, err) < 0 ||
-                  copy_values(json_str(original, "id"), id, err) < 0;
+    bool failed = !copy || copy_messages(id, fork->messages, err) < 0 ||
+                  copy_values(json_str(original, "id"), id, err) < 0 ||
+                  (fork->reached && todos_rebuild(copy, err) < 0);
 
     if (store_end(failed ? -1 : 0, err) == 0)
         return copy;
@@ -122,7 +124,7 @@ json *session_fork(const struct instance *instance, const char *id, const char *
         if (message_id && !fork.reached)
             error_fill(err, ERROR_NOT_FOUND, "session %s has no message %s", id, message_id);
         else
-            copy = make_copy(instance, original, fork.messages, err);
+            copy = make_copy(instance, original, &fork, err);
     }
     json_free(fork.messages);
     json_free(original);

@@ -56,6 +56,19 @@ uint64_t entry_hash(struct entry *entry)
     return entry->hash;
 }
 
+bool entry_was_seen(const struct history *history, const struct entry *entry)
+{
+    return entry->step < history->seen_step;
+}
+
+bool entry_is_open(const struct history *history, const struct entry *entry)
+{
+    VEC_EACH (item, entry->items)
+        if (item->handle)
+            return !entry_was_seen(history, entry);
+    return false;
+}
+
 static void entry_free(struct entry *entry)
 {
     VEC_EACH (item, entry->items)
@@ -163,10 +176,13 @@ static void apply_summary(struct history *history, const json *info, const json 
     append(history, summary);
     VEC_EACH (entry, old) {
         in_tail |= tail_id && str_is((*entry)->id, tail_id);
-        if (in_tail)
-            *VEC_PUSH(history->entries) = *entry;
-        else
+        if (!in_tail) {
             forget_entry(history, *entry);
+            continue;
+        }
+        /* The ids under which its calls are sent depend on what precedes it. */
+        entry_refresh(*entry);
+        *VEC_PUSH(history->entries) = *entry;
     }
     free(old.at);
     set_told(history, json_at(history->compaction, "note.told"));
@@ -197,11 +213,13 @@ static void set_request(struct history *history, const json *parts)
     struct buf text = {0};
 
     JSON_EACH (part, parts)
-        if (json_is(part, "type", "text") && !json_bool(part, "synthetic", false) &&
-            !json_bool(part, "ignored", false))
-            buf_printf(&text, "%s%s", text.len ? "\n" : "", json_str_or(part, "text", ""));
-    if (text.len)
-        str_set(&history->request, text.data);
+        if (json_is(part, "type", "subtask") ||
+            (json_is(part, "type", "text") && !json_bool(part, "synthetic", false) &&
+             !json_bool(part, "ignored", false)))
+            buf_printf(&text, "%s%s", text.len ? "\n" : "",
+                       json_str_or(part, "text", json_str_or(part, "prompt", "")));
+    /* Also when there are no words: an earlier request would be taken up again. */
+    str_set(&history->request, text.data);
     buf_release(&text);
 }
 

@@ -6,7 +6,7 @@
  *
  * Notes on parts:
  *   handle, remark, call{name, arguments}, files[], again, points_to     facts about a call
- *   pruned (the policy's mark), pinned, dropped, no_images               what is sent of it
+ *   pruned (the policy's mark), pruned_at, pinned, dropped, no_images    what is sent of it
  *   prefix                  on reasoning: a digest of all that its signature covers
  *   reminder, told          text appended after a message, and what the model then knew
  *   bytes, saved, ...       on a step's last part: its request's size, and what pruning spared
@@ -30,9 +30,10 @@ struct item {
     size_t step;   /* the step that made it, or the latest that pointed to it */
     uint64_t key;  /* a digest: of a call's tool and input, or reasoning's `prefix` */
     int64_t mark;
-    json *files;  /* as in struct call */
-    json *loaded; /* the paths of the instruction files that came with it */
-    char *kept;   /* their text, which outlives pruning */
+    size_t pruned_at; /* the history's step count then */
+    json *files;      /* as in struct call */
+    json *loaded;     /* the paths of the instruction files that came with it */
+    char *kept;       /* their text, which outlives pruning */
     bool pruned, pinned, dropped;
     bool again; /* it fetches what was pruned */
 };
@@ -92,6 +93,10 @@ bool history_suits(const struct history *history, const struct model *model);
 
 struct item *history_find_handle(const struct history *history, int64_t handle);
 
+/* Whether the model has answered a request that held it. */
+bool entry_was_seen(const struct history *history, const struct entry *entry);
+/* Whether it is a step whose results the model has yet to see. */
+bool entry_is_open(const struct history *history, const struct entry *entry);
 /* Call it after changing an entry's items. */
 void entry_refresh(struct entry *entry);
 uint64_t entry_hash(struct entry *entry);

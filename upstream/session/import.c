@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "session/sessions.h"
+#include "session/tools.h"
 #include "session/transfer.h"
 #include "store/store.h"
 
@@ -153,7 +154,7 @@ static int store_all(json *exported, const struct project *project, bool *is_kno
     int rc = check_ancestry(info, err) < 0 ? -1 : store_put_session(info, err);
     JSON_EACH (message, json_get(exported, "messages"))
         rc = rc < 0 ? rc : add_message(message, *is_known, err);
-    return rc;
+    return rc < 0 || *is_known ? rc : todos_rebuild(info, err);
 }
 
 json *transfer_import(json *exported, const struct project *project, struct error *err)

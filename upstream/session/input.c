@@ -77,7 +77,11 @@ int input_check(const json *prompt, struct error *err)
     JSON_EACH (part, json_get(prompt, "parts")) {
         if (check_part(part, err) < 0)
             return -1;
-        empty &= json_is(part, "type", "text") && str_blank(json_str(part, "text"));
+        if (json_is(part, "type", "compaction") && json_count(json_get(prompt, "parts")) > 1)
+            return error_set_kind(err, ERROR_INVALID, "a compaction part must stand alone");
+        empty &= json_is(part, "type", "text") &&
+                 (str_blank(json_str(part, "text")) ||
+                  (json_bool(part, "ignored", false) && !json_bool(prompt, "noReply", false)));
     }
     return empty ? error_set_kind(err, ERROR_INVALID, "the message is empty") : 0;
 }

@@ -145,6 +145,7 @@ bool item_init(struct item *item, const json *part, const json *note, int64_t sp
         item->handle = json_int(note, "handle", spare_handle);
     item->pinned = json_bool(note, "pinned", false);
     item->mark = json_int(note, "pruned", 0);
+    item->pruned_at = (size_t)json_int(note, "pruned_at", 0);
     if (item->dropped || json_get(note, "pruned"))
         item_prune(item);
     return true;

@@ -58,14 +58,21 @@ static bool backs_an_edit(const struct history *history, const struct item *item
     return false;
 }
 
+/* A revert or a fork has taken away the steps after which it was pruned. */
+static bool pruning_is_undone(const struct history *history, const struct item *item)
+{
+    return item->pruned && item->pruned_at > history->step;
+}
+
 static void describe_result(struct payload *payload, const struct history *history,
                             const struct item *item)
 {
     payload->tool = item->tool;
     payload->unseen = item->step >= history->seen_step;
     payload->required = item->pinned;
+    payload->pruned &= !pruning_is_undone(history, item);
     /* What is pruned stays so without a closer look, which keeps a step's cost flat. */
-    if (item->pruned)
+    if (payload->pruned)
         return;
     const struct tool *tool = tools_find(item->tool);
     unsigned flags = tool ? tool->flags : 0;
@@ -120,8 +127,9 @@ static void take_survey(struct survey *survey, const struct context *context)
                                         .pruned = item->pruned,
                                         .mark = item->mark};
             if (is_reasoning)
-                payload->required =
-                    rule == REASONING_ALWAYS || (rule != REASONING_OPTIONAL && !payload->turn_age);
+                payload->required = rule == REASONING_ALWAYS ||
+                                    (rule != REASONING_OPTIONAL &&
+                                     (!payload->turn_age || entry_is_open(history, entry)));
             else
                 describe_result(payload, history, item);
         }
@@ -164,17 +172,23 @@ static void decide(struct survey *survey, const struct turn_context *about)
         payload->pruned &= !payload->required && !payload->unseen;
 }
 
-static bool differs(const struct payload *payload, const struct item *item)
+static bool differs(const struct history *history, const struct payload *payload,
+                    const struct item *item)
 {
-    return payload->pruned != item->pruned || (payload->pruned && payload->mark != item->mark);
+    return payload->pruned != item->pruned || (payload->pruned && payload->mark != item->mark) ||
+           pruning_is_undone(history, item);
 }
 
 static int apply_one(struct context *context, const struct payload *payload,
                      const struct place *place, bool keep, struct error *err)
 {
     struct item *item = place->item;
-    json *mark = payload->pruned ? json_number((double)payload->mark) : json_null();
-    json *change = json_build("{pruned:o}", mark);
+
+    if (!item->pruned || pruning_is_undone(context->history, item))
+        item->pruned_at = context->history->step;
+    json *change = payload->pruned
+                       ? json_build("{pruned:I, pruned_at:z}", payload->mark, item->pruned_at)
+                       : json_build("{pruned:null, pruned_at:null}");
 
     if (!keep)
         json_free(change);
@@ -201,7 +215,7 @@ static int apply(struct context *context, const struct survey *survey, size_t fr
     if (keep && store_begin(err) < 0)
         return -1;
     for (size_t i = from; i < survey->places.len && rc == 0; i++)
-        if (differs(&survey->payloads.at[i], survey->places.at[i].item))
+        if (differs(context->history, &survey->payloads.at[i], survey->places.at[i].item))
             rc = apply_one(context, &survey->payloads.at[i], &survey->places.at[i], keep, err);
     return keep ? store_end(rc, err) : rc;
 }
@@ -210,6 +224,7 @@ static void age_images(const struct history *history)
 {
     HISTORY_EACH (entry, item, history)
         if (item->block.files && entry->turn + IMAGE_TURNS <= history->turn && !item->pinned &&
+            entry_was_seen(history, entry) &&
             item_drop_images(item, "it is more than two turns old"))
             entry_refresh(entry);
 }
@@ -243,7 +258,7 @@ int prune_history(struct context *context, const struct turn_context *about, boo
         const struct payload *payload = &survey.payloads.at[i];
         const struct place *place = &survey.places.at[i];
 
-        first = differs(payload, place->item) ? i : first;
+        first = differs(context->history, payload, place->item) ? i : first;
         changed = payload->pruned != place->item->pruned ? place->index : changed;
         doomed = payload->doomed && !payload->pruned ? place->index : doomed;
     }

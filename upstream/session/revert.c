@@ -5,6 +5,7 @@
 #include "base/worker.h"
 #include "project/snapshot.h"
 #include "session/sessions.h"
+#include "session/tools.h"
 #include "store/store.h"
 
 enum { MAX_SHOWN_DIFF_BYTES = 256 << 10 };
@@ -30,12 +31,21 @@ struct job {
     void *arg;
 };
 
+/* An automatic compaction is stored as a user's message, but falls inside a turn. */
+static bool starts_turn(const json *info, const json *parts)
+{
+    JSON_EACH (part, parts)
+        if (json_is(part, "type", "compaction") && json_bool(part, "auto", false))
+            return false;
+    return json_is(info, "role", "user");
+}
+
 static int list_turn(void *arg, json *info, json *parts, json *notes, struct error *err)
 {
     struct job *job = arg;
 
     (void)err;
-    if (json_is(info, "role", "user")) {
+    if (starts_turn(info, parts)) {
         struct past_turn *turn = VEC_PUSH(job->turns);
 
         turn->message_id = xstrdup(json_str(info, "id"));
@@ -261,16 +271,19 @@ int revert_commit(const json *session, struct error *err)
     json *messages = store_list_messages(&text, id, NULL, 0, NULL, err) < 0
                          ? NULL
                          : json_parse(buf_slice(&text), err);
-    bool reached = false;
+    bool reached = false, wrote_todos = false;
     int rc = messages ? store_begin(err) : -1;
 
     buf_release(&text);
     if (rc == 0) {
         JSON_EACH (message, messages) {
             reached |= json_is(message, "info.id", json_str(session, "revert.messageID"));
+            JSON_EACH (part, reached ? json_get(message, "parts") : NULL)
+                wrote_todos |= json_is(part, "tool", tool_todowrite.name);
             if (reached && rc == 0)
                 rc = session_remove_message(session, json_str(message, "info.id"), err);
         }
+        rc = rc < 0 || !wrote_todos ? rc : todos_rebuild(session, err);
         rc = store_end(rc < 0 ? rc : session_set(id, json_build("{revert:null}"), err), err);
     }
     json_free(messages);

@@ -87,9 +87,6 @@ static void go_idle(struct runner *runner)
         refuse_waiter(
             runner, 0, ERROR_BUSY,
             "the session was stopped; the prompt stays queued and goes with the next one");
-    VEC_EACH (idler, runner->idlers)
-        idler->idle(idler->arg);
-    free(runner->idlers.at);
     free(runner->waiters.at);
     json_free(runner->status);
     json_free(runner->session);
@@ -158,7 +155,7 @@ static void start_turn(struct runner *runner, json *prompt, struct turn *parent)
 static void on_done(void *arg, struct turn *turn)
 {
     struct runner *runner = arg;
-    json *next = turn->made_way && !runner->aborted ? peek(runner, false) : NULL;
+    json *next = turn->made_way && !turn->aborted ? peek(runner, false) : NULL;
     __typeof__(runner->waiters) served = {0};
 
     runner->turn = NULL;
@@ -194,11 +191,16 @@ static void start_turn(struct runner *runner, json *prompt, struct turn *parent)
 static void take_next(struct runner *runner)
 {
     json *prompt = runner->aborted ? NULL : peek(runner, true);
+    __typeof__(runner->idlers) idlers = runner->idlers;
 
+    memset(&runner->idlers, 0, sizeof(runner->idlers));
     if (prompt)
         start_turn(runner, prompt, NULL);
     else
         go_idle(runner);
+    VEC_EACH (idler, idlers)
+        idler->idle(idler->arg);
+    free(idlers.at);
 }
 
 /* Prompts left from an earlier run become plain messages. */
@@ -247,7 +249,7 @@ static int submit(const json *session, json **prompt, struct turn *parent, struc
         return error_set_kind(err, ERROR_BUSY, "session %s is busy", runner->id);
     if (runner) {
         /* A prompt that follows an abort is meant to run, even if the turn has yet to wind down. */
-        if (runner->aborted && !runner->idlers.len && adopt_leftovers(runner, err) == 0)
+        if (runner->aborted && adopt_leftovers(runner, err) == 0)
             runner->aborted = false;
         return enqueue(runner, *prompt, waiter, err);
     }

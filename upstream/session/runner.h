@@ -25,8 +25,8 @@ typedef void (*prompt_fn)(void *arg, const struct prompt_result *result);
 void runner_prompt(const json *session, json *prompt, struct turn *parent, enum prompt_wait wait,
                    prompt_fn done, void *arg);
 int runner_withdraw(const json *session, const char *queue_id, struct error *err);
-/* Stops the session's turn. `idle` is optional, and comes once it has ended; at once if none runs.
- */
+/* Stops the session's turn. `idle` is optional, and comes once that turn has ended, or at once if
+ * none runs. A prompt that came meanwhile has then begun the next. */
 void runner_abort(const char *session_id, loop_fn idle, void *arg);
 /* Stops every turn, running the loop until they have ended. */
 void runners_stop(void);

@@ -57,6 +57,7 @@ void step_set_error(struct step *step, json *error)
 
 int step_check(struct step *step, int rc, struct error *err)
 {
+    step->write_failed |= rc < 0;
     if (rc < 0 && err->message)
         step_set_error(step, turn_error("UnknownError", err->message));
     error_release(err);
@@ -412,6 +413,9 @@ static int write_finish(struct step *step, struct error *err)
     json_set_num(json_get(step->info, "time"), "completed", (double)clock_now_ms());
     if (session_put_message(context->session, step->info, err) < 0)
         return -1;
+    JSON_EACH (part, step->write_failed ? step->parts : NULL)
+        if (step_save(step, part) < 0)
+            return -1;
     json *session = session_change(context->id, add_spending, step, err);
 
     if (session)

@@ -35,6 +35,7 @@ struct step {
     bool has_calls, rejected;
     bool scripted; /* no model was asked, and the user's leave is taken as given */
     bool calls_declined;
+    bool write_failed; /* the store may lack some of its parts */
 };
 
 /* Each of the two ways to start a step stores its message, and calls `done` from the loop when the

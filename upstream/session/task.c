@@ -102,7 +102,10 @@ static void on_answer(void *arg, const struct prompt_result *result)
     }
     buf_printf(&text, "<task id=\"%s\" state=\"%s\">\n<task_result>\n", id,
                result->unfinished ? "stopped" : "completed");
-    JSON_EACH (part, json_get(result->answer, "parts"))
+    /* One that stopped before its first step has only its prompt to show. */
+    JSON_EACH (part, json_is(result->answer, "info.role", "assistant")
+                         ? json_get(result->answer, "parts")
+                         : NULL)
         buf_add_str(&text, json_is(part, "type", "text") ? json_str(part, "text") : NULL);
     if (result->unfinished)
         buf_add_str(&text, "\n(It stopped early, at a limit or because the user refused a call.)");

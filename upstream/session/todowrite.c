@@ -17,6 +17,35 @@ int todos_set(const json *session, const json *todos, struct error *err)
     return 0;
 }
 
+static int find_todos(void *arg, json *info, json *parts, json *notes, struct error *err)
+{
+    json **found = arg;
+
+    (void)info, (void)notes, (void)err;
+    JSON_EACH (part, parts) {
+        const json *todos = json_at(part, "state.metadata.todos");
+
+        if (json_is(part, "tool", tool_todowrite.name) && json_kind(todos) == JSON_ARRAY) {
+            json_free(*found);
+            *found = json_copy(todos);
+        }
+    }
+    return 0;
+}
+
+int todos_rebuild(const json *session, struct error *err)
+{
+    const char *id = json_str(session, "id");
+    json *found = json_array(), *old = todos_get(id, err);
+    int rc = old ? store_each_message(id, NULL, find_todos, &found, err) : -1;
+
+    if (rc == 0 && !json_equal(old, found))
+        rc = todos_set(session, found, err);
+    json_free(old);
+    json_free(found);
+    return rc;
+}
+
 static void run(struct call *call)
 {
     json *todos = json_array();

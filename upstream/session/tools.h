@@ -29,3 +29,5 @@ bool task_describe_agents(struct buf *out, const struct context *context);
 /* A session's to-do list. */
 json *todos_get(const char *session_id, struct error *err);
 int todos_set(const json *session, const json *todos, struct error *err);
+/* Makes it the last that the stored messages wrote, after some were removed or brought in. */
+int todos_rebuild(const json *session, struct error *err);

@@ -121,9 +121,23 @@ static bool stop_at_cap(struct turn *turn)
 static void summary_over(struct step *step)
 {
     struct turn *turn = step->turn;
+    const struct model *model = turn->context->model;
+    bool by_another = !json_is(step->info, "providerID", model->provider_id) ||
+                      !json_is(step->info, "modelID", model->id);
     bool failed = compact_close(step) < 0;
 
-    if (!turn->user || turn->aborted) {
+    /* The account may lack the small model, which must not leave the session stuck. */
+    if (failed && by_another && !turn->aborted) {
+        turn->small_model_failed = true;
+        compact_start(turn,
+                      !turn->user        ? COMPACT_ASKED
+                      : turn->overflowed ? COMPACT_OVERFLOW
+                                         : COMPACT_NEAR_LIMIT,
+                      summary_over);
+        return;
+    }
+    /* A request that was too long is never sent again unchanged. */
+    if (!turn->user || turn->aborted || (failed && turn->overflowed)) {
         finish_with_error(turn);
         return;
     }
@@ -132,6 +146,7 @@ static void summary_over(struct step *step)
                        "The conversation could not be compacted, and stays as it was: %s",
                        json_str_or(turn->answer, "info.error.data.message", ""));
     turn->summary_failed = failed;
+    turn->overflowed = false;
     turn->compactions++;
     next_step(turn);
 }
@@ -157,6 +172,7 @@ static void recover_from_overflow(struct step *step)
     char *cause = xstrdup(json_str(step->error, "data.message"));
 
     turn->context->history->refused_bytes = json_int(step->closing, "bytes", 0);
+    turn->overflowed = true;
     step_discard(step);
     /* A result that is too large by itself is all that may be left to cut. */
     if (!turn->compactions && !compact_can_help(turn, COMPACT_OVERFLOW))
@@ -252,6 +268,8 @@ static void step_over(struct step *step)
     if (step->error && !turn->aborted && recover(step))
         return;
     turn->steps += !step->scripted;
+    if (!turn->crowded)
+        turn->compactions = 0;
     bool at_limit = turn->steps >= max_steps(turn), more = goes_on(step, &reminder) && !at_limit;
 
     more &= !json_get(turn->prompt, "shell");
@@ -323,12 +341,10 @@ static void next_step(struct turn *turn)
         error_release(&err);
         return;
     }
-    bool crowded = assembly.tokens >= compact_usable_tokens(context);
-    bool compacts = crowded && compact_is_automatic(context) && !turn->summary_failed &&
+    turn->crowded = assembly.tokens >= compact_usable_tokens(context);
+    bool compacts = turn->crowded && compact_is_automatic(context) && !turn->summary_failed &&
                     compact_can_help(turn, COMPACT_NEAR_LIMIT);
 
-    if (!crowded && !json_bool(turn->answer, "info.summary", false))
-        turn->compactions = 0;
     if (!compacts)
         ask(turn, &assembly);
     assembly_release(&assembly);
@@ -346,13 +362,8 @@ static void call_for_user(struct turn *turn, const char *tool, json *input)
 
 static void compact_on_demand(struct turn *turn)
 {
-    if (compact_can_help(turn, COMPACT_ASKED)) {
-        turn->events->admitted(turn->arg);
-        compact_start(turn, COMPACT_ASKED, summary_over);
-    } else {
-        error_fill(&turn->refusal, ERROR_INVALID, "there is nothing to compact yet");
-        turn_finish(turn);
-    }
+    turn->events->admitted(turn->arg);
+    compact_start(turn, COMPACT_ASKED, summary_over);
 }
 
 void turn_proceed(struct turn *turn, const json *message)

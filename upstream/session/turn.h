@@ -37,12 +37,14 @@ struct turn {
     uint64_t last_call;
     int repeats;         /* of that call, running */
     int cuts;            /* replies in a row that hit the output limit */
-    int compactions;     /* since the last step that went through */
+    int compactions;     /* since a request last had room and went through */
     int reminders;       /* to give structured output */
     atomic_bool aborted; /* workers read it too */
     bool made_way, unfinished;
-    bool stale; /* the stored history was changed from outside */
-    bool summary_failed;
+    bool stale;      /* the stored history was changed from outside */
+    bool crowded;    /* the latest request was at the window's limit */
+    bool overflowed; /* the provider found it too long */
+    bool summary_failed, small_model_failed;
     const struct turn_events *events;
     void *arg;
 };

@@ -2,7 +2,10 @@
 #include "store/schema.h"
 #include "store/store.h"
 
-#define IN_SCOPE " (?1 IS NULL OR s.project_id = ?1) AND m.role = 'assistant' AND m.created >= ?2"
+/* A message older than its session was copied by a fork, and paid for in the original. */
+#define IN_SCOPE                                                                                   \
+    " (?1 IS NULL OR s.project_id = ?1) AND m.role = 'assistant' AND m.created >= ?2"              \
+    " AND m.created >= ifnull(json_extract(s.info, '$.time.created'), 0)"
 
 int store_each_reply(const char *project_id, int64_t since, store_reply_fn visit, void *arg,
                      struct error *err)
