@@ -1,7 +1,9 @@
 """The program started from a shell in a tmux server of its own, to see what it does to the terminal."""
 
+import contextlib
 import os
 import shlex
+import signal
 import subprocess
 import termios
 
@@ -89,5 +91,11 @@ class Pane:
         subprocess.run([*self.line, "kill-server"], env=self.agent.env, capture_output=True)
 
     def close(self):
-        self.hang_up()
-        wait_for(lambda: not is_running(self.program()))
+        """Ends the program first: the SIGCONT of a hang-up can deadlock LeakSanitizer's check at exit."""
+        try:
+            if is_running(self.program()):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(self.program(), signal.SIGTERM)
+            wait_for(lambda: not is_running(self.program()))
+        finally:
+            self.hang_up()
