@@ -136,7 +136,8 @@ static bool is_inner_brace(enum language language, const struct progress *progre
                (last->kind == ':' || last->kind == '|' || last->kind == '&' || last->kind == '<' ||
                 last->kind == ',' || token_among(last, "extends is "));
     /* Constructor() : member{1} {} */
-    for (size_t i = 1; language == LANGUAGE_C && last->kind == TOKEN_WORD && i < statement->len; i++)
+    for (size_t i = 1; language == LANGUAGE_C && last->kind == TOKEN_WORD && i < statement->len;
+         i++)
         if (statement->at[i].kind == ':' && statement->at[i - 1].kind == '(' &&
             !token_among(statement->at + (i > 2 ? i - 3 : 0), "record class "))
             return true;
@@ -250,14 +251,15 @@ static void read_statements(struct parser *parser, struct progress *progress)
 
         if (is_bare && statement->len)
             look_back(parser, progress, token);
-        if (token->kind == '}' || (is_bare && token->kind == ')' && statement->scope == SCOPE_GROUP))
+        if (token->kind == '}' ||
+            (is_bare && token->kind == ')' && statement->scope == SCOPE_GROUP))
             break;
         if (token->kind == '{') {
             read_braces(parser, progress, token);
         } else if (token->kind == TOKEN_DEFINE) {
             add_macro(parser, progress, token);
-        } else if (is_bare &&
-                   (token->kind == ';' || (token->kind == ',' && statement->scope == SCOPE_OBJECT))) {
+        } else if (is_bare && (token->kind == ';' ||
+                               (token->kind == ',' && statement->scope == SCOPE_OBJECT))) {
             end_statement(parser, progress);
             if (statement->scope == SCOPE_ENUM)
                 statement->scope = SCOPE_MEMBERS;

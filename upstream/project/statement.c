@@ -49,7 +49,8 @@ static struct slice implemented(const struct token *token)
 {
     struct slice name = {0};
 
-    for (; (token = skip_angles(token))->kind != TOKEN_END && !token_among(token, "where "); token++)
+    for (; (token = skip_angles(token))->kind != TOKEN_END && !token_among(token, "where ");
+         token++)
         if (token->kind == TOKEN_WORD || token->kind == '(' || token->kind == '[')
             name = token->text;
     return name;
@@ -92,7 +93,8 @@ static bool is_js_function(const struct token *token)
 
 static struct verdict judge_js_value(struct slice name, const struct token *value, bool any_value)
 {
-    bool counts = value && (is_js_function(value) || (any_value && !token_among(value, "require ")));
+    bool counts =
+        value && (is_js_function(value) || (any_value && !token_among(value, "require ")));
 
     return (struct verdict){counts ? name : (struct slice){0},
                             counts && token_among(value, "class ") ? SCOPE_MEMBERS : SCOPE_CODE,
@@ -151,8 +153,8 @@ static struct verdict judge_js(const struct statement *statement)
         if (token_among(token, "default ") && token > statement->at)
             unnamed = token->text;
     const struct token *named = token + 1 + (token[1].kind == '*');
-    struct slice name = named->kind == TOKEN_WORD && !token_among(named, "extends ") ? named->text
-                                                                                     : unnamed;
+    struct slice name =
+        named->kind == TOKEN_WORD && !token_among(named, "extends ") ? named->text : unnamed;
 
     if (token_among(token, "function "))
         return (struct verdict){name, SCOPE_CODE};
@@ -287,9 +289,9 @@ static struct verdict judge_c(const struct statement *statement)
         return judge_c_type(&found, is_typedef);
     /* A bare NAME(...); is a macro's use. */
     if (found.function.len && !(found.has_value && is_constant_name(found.function)) &&
-        (statement->has_block || (is_constant_name(found.function)
-                                      ? !is_member && found.has_return_type
-                                      : is_member || found.has_return_type)))
+        (statement->has_block ||
+         (is_constant_name(found.function) ? !is_member && found.has_return_type
+                                           : is_member || found.has_return_type)))
         return (struct verdict){found.function, SCOPE_OPAQUE};
     if (found.has_value ? !is_member || found.is_constant || token_among(first, "using ")
                         : is_member && statement->has_block && statement->len > 2)

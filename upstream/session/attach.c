@@ -120,6 +120,7 @@ static void read_file(struct attachment *file, const char *location)
     knowledge_init_call(&file->call, file->context, &host, file);
     file->call.tool = &tool_read;
     file->call.input = file->input;
+    file->call.for_user = true;
     /* The image is kept for a later model that can see it. */
     file->call.sees_images = true;
     if (tool_read.prepare(&file->call, &err) < 0)

@@ -17,6 +17,8 @@ static const struct tool *const all[] = {
     &tool_apply_patch,
     &tool_grep,
     &tool_glob,
+    &tool_outline,
+    &tool_code_search,
     &tool_todowrite,
     &tool_task,
     &tool_skill,

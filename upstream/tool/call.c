@@ -1,7 +1,9 @@
 #include <inttypes.h>
 
 #include "base/codec.h"
+#include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/worker.h"
 #include "tool/tool.h"
 
@@ -112,6 +114,25 @@ char *call_reach(struct call *call, const char *path, bool is_folder)
     free(pattern);
     free(folder);
     return real;
+}
+
+char *call_reach_to_read(struct call *call, const char *path)
+{
+    char *literal = path_resolve(call->project->directory, path);
+    char *real = call_reach(call, path, folder_exists(literal));
+    struct need *need =
+        needs_add(&call->needs, "read", call_path_pattern(call, real), NULL, json_object());
+
+    /* A rule on a name such as .env also holds where that name is a symlink. */
+    if (!str_is(path_name(literal), path_name(real)))
+        strv_add(&need->patterns, call_path_pattern(call, literal));
+    free(literal);
+    return real;
+}
+
+bool call_may_read(const struct call *call, const char *path)
+{
+    return policy_decide(call->policy, "read", call_path_pattern(call, path)) == ACTION_ALLOW;
 }
 
 const char *call_path_pattern(const struct call *call, const char *path)

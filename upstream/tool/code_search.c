@@ -1,5 +1,6 @@
 /* Ranks declarations by keywords. A word counts most in the name, and a rare word more than a
- * common one; which are rare is known only at the end, so each match keeps its weights till then. */
+ * common one; which are rare is known only at the end, so each match keeps its weights till then.
+ */
 #include <ctype.h>
 #include <math.h>
 #include <pthread.h>
@@ -42,8 +43,8 @@ struct ranking {
 /* So that parse, parser, parsed and parsing are one word. */
 static void stem(struct word *word)
 {
-    static const char *const endings[] = {"ing", "ies", "ied", "ers", "er", "ed",
-                                          "es",  "s",   "e",   "y"};
+    static const char *const endings[] = {"ing", "ies", "ied", "ers", "er",
+                                          "ed",  "es",  "s",   "e",   "y"};
 
     for (size_t i = 0; word->len > 3 && i < ARRAY_LEN(endings); i++) {
         size_t len = strlen(endings[i]);

@@ -3,9 +3,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "tool/map.h"
 #include "tool/search_output.h"
 
-enum { MAX_TEXT_BYTES = 400 };
+enum {
+    MAX_TEXT_BYTES = 400,
+    MAX_SCANNED_BYTES = 512 << 10, /* in all, for the declarations around hits */
+};
 
 struct grep {
     char *path;
@@ -37,29 +41,67 @@ static int grep_prepare(struct call *call, struct error *err)
     return 0;
 }
 
-static bool may_read(const void *arg, const char *path)
+static bool may_read(const void *call, const char *path)
 {
-    const struct call *call = arg;
+    return call_may_read(call, path);
+}
 
-    return policy_decide(call->policy, "read", call_path_pattern(call, path)) == ACTION_ALLOW;
+/* Scans a file only as far as its last indented hit; one in the first column is in no body. */
+static void scan_for_hits(struct source *source, const struct hit *hits, size_t count,
+                          size_t *budget)
+{
+    size_t len = 0;
+
+    *source = (struct source){0};
+    for (const struct hit *hit = hits; hit < hits + count; hit++)
+        if (hit->offset < (int64_t)*budget && (*hit->text == ' ' || *hit->text == '\t'))
+            len = (size_t)hit->offset + strlen(hit->text);
+    if (!len || !language_of(hits->path))
+        return;
+    *budget -= MIN_OF(len, *budget);
+    source_load(source, hits->path, len, NULL);
+}
+
+static void add_file(struct buf *out, const struct call *call, const struct hit *hits, size_t count,
+                     size_t *budget)
+{
+    const struct declaration *last = NULL;
+    struct source source;
+
+    scan_for_hits(&source, hits, count, budget);
+    search_add_path(out, call, hits);
+    buf_add_char(out, ':');
+    for (const struct hit *hit = hits; hit < hits + count; hit++) {
+        const struct declaration *around = outline_enclosing(&source.outline, (uint32_t)hit->line);
+
+        buf_printf(out, "\n  Line %" PRId64, hit->line);
+        if (around && around == last) {
+            buf_add_str(out, " [same]");
+        } else if (around) {
+            buf_add_str(out, " [in ");
+            outline_add_name(out, &source.outline, around);
+            buf_add_char(out, ']');
+        }
+        last = around;
+        buf_add_str(out, hit->cut_before ? ": …" : ": ");
+        utf8_repair(out, slice_of(hit->text));
+        buf_add_str(out, hit->cut_after ? "…" : "");
+    }
+    source_release(&source);
 }
 
 static void add_hits(struct buf *out, const struct call *call, const struct search_result *result)
 {
-    const char *last_path = NULL;
+    const struct hit *hits = result->hits.at;
+    size_t budget = MAX_SCANNED_BYTES;
 
     buf_printf(out, "Found %zu matches%s", result->hits.len,
                result->more ? " (more matches available)" : "");
-    VEC_EACH (hit, result->hits) {
-        if (!str_is(hit->path, last_path)) {
-            buf_add_str(out, last_path ? "\n\n" : "\n");
-            search_add_path(out, call, hit);
-            buf_add_char(out, ':');
-        }
-        last_path = hit->path;
-        buf_printf(out, "\n  Line %" PRId64 ": %s", hit->line, hit->cut_before ? "…" : "");
-        utf8_repair(out, slice_of(hit->text));
-        buf_add_str(out, hit->cut_after ? "…" : "");
+    for (size_t from = 0, to = 0; from < result->hits.len; from = to) {
+        while (to < result->hits.len && str_is(hits[to].path, hits[from].path))
+            to++;
+        buf_add_str(out, from ? "\n\n" : "\n");
+        add_file(out, call, hits + from, to - from, &budget);
     }
 }
 

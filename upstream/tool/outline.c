@@ -16,8 +16,8 @@ static int map_file(struct buf *out, const struct call *call, bool *partial, str
         rc = error_set(err, "it is not Rust, TypeScript, JavaScript, Python, Go, C, C++, Java or "
                             "C#. Read it instead");
     if (rc == 0)
-        *partial = !outline_add_map(out, &source.outline, (uint32_t)json_int(call->input, "offset", 0),
-                                    MAX_MAP_BYTES);
+        *partial = !outline_add_map(out, &source.outline,
+                                    (uint32_t)json_int(call->input, "offset", 0), MAX_MAP_BYTES);
     source_release(&source);
     return rc;
 }

@@ -9,6 +9,7 @@
 #include "base/worker.h"
 #include "config/instructions.h"
 #include "tool/image.h"
+#include "tool/map.h"
 #include "tool/page.h"
 #include "tool/textfile.h"
 #include "tool/tool.h"
@@ -18,6 +19,8 @@ enum {
     DEFAULT_MAX_BYTES = 51200,
     PREVIEW_BYTES = 200,
     MAX_NEAR_NAMES = 3,
+    REST_MAP_BYTES = 4000,
+    FOLDER_MAP_BYTES = 12000,
 };
 
 /* The worker fills this in, and the loop then asks the session what the model has already. */
@@ -29,6 +32,7 @@ struct reading {
     bool counted; /* page.total is all the lines there are */
     uint64_t hash;
     struct buf out;
+    struct buf map; /* of the declarations that did not fit */
     json *instructions;
     struct strv warnings;
     struct error err;
@@ -64,6 +68,15 @@ static void set_preview(struct call *call, struct slice text)
     json_set(call->metadata, "preview", json_slice(slice_part(text, 0, len)));
 }
 
+static void add_folder_map(struct call *call, struct reading *reading)
+{
+    bool partial;
+
+    map_folder(&reading->map, call, reading->path, FOLDER_MAP_BYTES, &partial, NULL);
+    if (reading->map.len)
+        buf_printf(&reading->out, "\n<outline>\n%s</outline>", reading->map.data);
+}
+
 static int read_folder(struct call *call, struct reading *reading)
 {
     const struct page *page = &reading->page;
@@ -92,6 +105,8 @@ static int read_folder(struct call *call, struct reading *reading)
     else if (!rows.len)
         buf_printf(&reading->out, "(%zu entries in all)\n", names.len);
     buf_add_str(&reading->out, "</entries>");
+    if (call->for_user)
+        add_folder_map(call, reading);
     set_preview(call, buf_slice(&rows));
     json_set_bool(call->metadata, "truncated", at < names.len);
     json_set(call->metadata, "display",
@@ -201,6 +216,21 @@ static int read_content(struct call *call, struct reading *reading, int fd, stru
     return 0;
 }
 
+/* Only for a read from the top that we cut short: a model that gives a range knows its way. */
+static void map_the_rest(const struct call *call, struct reading *reading, int fd)
+{
+    const struct page *page = &reading->page;
+    int64_t limit = json_int(call->input, "limit", 0);
+    struct source source;
+
+    if (!reading->is_text || page->first > 1 || page->shown >= page->total ||
+        (size_t)limit == page->shown || !language_of(reading->path))
+        return;
+    if (source_read(&source, fd, language_of(reading->path), SIZE_MAX, NULL) == 0)
+        outline_add_map(&reading->map, &source.outline, (uint32_t)page->shown + 1, REST_MAP_BYTES);
+    source_release(&source);
+}
+
 static int read_file(struct call *call, struct reading *reading, size_t size)
 {
     /* Without blocking, in case a FIFO has just taken its place. */
@@ -212,6 +242,8 @@ static int read_file(struct call *call, struct reading *reading, size_t size)
     rc = read_block(&block, fd, &reading->err);
     if (rc == 0)
         rc = read_content(call, reading, fd, &block, size);
+    if (rc == 0)
+        map_the_rest(call, reading, fd);
     close(fd);
     buf_release(&block);
     if (rc < 0)
@@ -257,6 +289,8 @@ static void add_page(struct reading *reading, size_t last, bool more)
     else if (more)
         buf_printf(out, "(A very large file; continue with offset=%zu)\n", last + 1);
     buf_add_str(out, "</content>");
+    if (reading->map.len)
+        buf_printf(out, "\n<outline of=\"the rest\">\n%s</outline>", reading->map.data);
 }
 
 /* The start of the page without its line numbers. */
@@ -352,22 +386,15 @@ static int read_prepare(struct call *call, struct error *err)
     const char *given = json_str(call->input, "filePath");
     size_t max_lines = positive_or(json_int(limits, "max_lines", 0), DEFAULT_MAX_LINES);
     size_t limit = positive_or(json_int(call->input, "limit", 0), INT64_MAX);
-    char *literal = path_resolve(call->project->directory, given);
     struct reading *reading = xcalloc(1, sizeof(*reading));
-    struct need *need;
 
     call->state = reading;
-    reading->path = call_reach(call, given, folder_exists(literal));
+    reading->path = call_reach_to_read(call, given);
     reading->name = path_shorten(call->project->directory, reading->path);
     reading->page.first = positive_or(json_int(call->input, "offset", 0), 1);
     reading->page.max_lines = MIN_OF(limit, max_lines);
     reading->page.max_bytes = positive_or(json_int(limits, "max_bytes", 0), DEFAULT_MAX_BYTES);
     str_set(&call->title, call_path_pattern(call, reading->path));
-    need = needs_add(&call->needs, "read", call->title, NULL, json_object());
-    /* A rule on a name such as .env also holds where that name is a symlink. */
-    if (!str_is(path_name(literal), path_name(reading->path)))
-        strv_add(&need->patterns, call_path_pattern(call, literal));
-    free(literal);
     if (json_int(call->input, "offset", 0) < 0 || json_int(call->input, "limit", 0) < 0)
         return error_set(err, "offset and limit cannot be negative.");
     return 0;
@@ -382,6 +409,7 @@ static void read_release(struct call *call)
     free(reading->path);
     page_release(&reading->page);
     buf_release(&reading->out);
+    buf_release(&reading->map);
     json_free(reading->instructions);
     strv_release(&reading->warnings);
     error_release(&reading->err);

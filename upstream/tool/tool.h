@@ -84,6 +84,7 @@ struct call {
     const char *session_id;
     int64_t handle; /* the #H by which read_tool_result finds it */
     bool sees_images;
+    bool for_user; /* it fetches an attachment, and is not the model's call */
     const struct call_host *host;
     void *host_data;
     atomic_bool cancelled;
@@ -120,6 +121,10 @@ void call_saw_file(struct call *call, const char *path, uint64_t hash, int64_t f
 /* Resolves a path argument, symlinks included, and adds the need for external_directory if it lies
  * outside the project. */
 NEVER_NULL char *call_reach(struct call *call, const char *path, bool is_folder);
+/* As call_reach, for a file or folder that is to be read: it also adds the need for that. */
+NEVER_NULL char *call_reach_to_read(struct call *call, const char *path);
+/* Whether the rules let a resolved path be read unasked. Safe on a worker. */
+bool call_may_read(const struct call *call, const char *path);
 /* The pattern by which rules know a resolved path: from the project's root if it lies inside. */
 NEVER_NULL const char *call_path_pattern(const struct call *call, const char *path);
 void call_release(struct call *call);
@@ -131,3 +136,5 @@ int tool_check_input(const struct tool *tool, json *input, struct error *err);
 
 extern const struct tool tool_apply_patch, tool_bash, tool_edit, tool_glob, tool_grep, tool_read,
     tool_terminal, tool_webfetch, tool_websearch, tool_write;
+    tool_terminal, tool_write;
+extern const struct tool tool_code_search, tool_outline;

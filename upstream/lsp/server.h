@@ -1,0 +1,59 @@
+/* One language server's process, and what it has been told. For lsp/ alone; loop thread only.
+ *
+ * The disk is the only truth: before each question, every open document is compared with it. */
+#pragma once
+
+#include "base/jsonrpc.h"
+#include "base/map.h"
+#include "project/project.h"
+
+struct document {
+    char *path, *uri;
+    uint64_t stamp, hash;
+    int64_t version;  /* 0 until the server has it */
+    bool is_answered; /* diagnostics have been published since that version was sent */
+};
+
+/* The diagnostics last published for a file. */
+struct report {
+    json *list;
+    int64_t serial; /* the server's count of changes when they last differed */
+};
+
+struct server {
+    struct project *project;
+    json *program;
+    char *root;
+
+    json *capabilities; /* NULL unless it is ready */
+    char *failure;      /* NULL while it starts or runs */
+    int starts;
+    int64_t serial, used_ms;
+    bool names_versions; /* in its diagnostics */
+    bool is_warm;        /* it has given diagnostics before */
+    bool is_mute;        /* it has given none since it let a deadline pass */
+
+    struct jsonrpc *rpc;
+    struct process *process;
+    struct buf last_words;
+    VEC(struct document) documents; /* the least recently used first */
+    struct map reports;             /* by path */
+    bool is_retired;
+};
+
+/* Defined by the owner. Comes when a server is ready or has failed (`status_changed`), and when it
+ * has published diagnostics. It must not retire the server. */
+void server_progressed(struct server *server, bool status_changed);
+
+/* Takes `project` and `root`. */
+NEVER_NULL struct server *server_new(struct project *project, const json *program, char *root);
+/* Starts it unless it runs, or has failed too often. */
+void server_start(struct server *server);
+/* Kills it, with all that it started, and frees it. */
+void server_retire(struct server *server);
+
+/* Brings the open documents up to date, and opens `path` unless that is NULL. For a server that is
+ * ready. */
+void server_sync(struct server *server, const char *path);
+/* Lent until the next sync; NULL if the file is not open. */
+struct document *server_document(struct server *server, const char *path);
