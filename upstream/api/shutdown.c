@@ -1,4 +1,5 @@
 #include "api/route.h"
+#include "lsp/lsp.h"
 #include "mcp/mcp.h"
 #include "provider/providers.h"
 #include "session/instance.h"
@@ -12,6 +13,7 @@ void api_shutdown(void)
     titles_cancel();
     providers_stop();
     mcp_stop();
+    lsp_stop(NULL);
     instance_forget(NULL);
     store_close();
 }

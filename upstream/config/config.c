@@ -299,6 +299,8 @@ struct config *config_load(const struct project *project, struct error *err)
     if (!config)
         return NULL;
     apply_switches(config->values);
+    config->lsp_allowed = json_get(config->values, "lsp") ? json_bool(config->values, "lsp", true)
+                                                          : trust_allows_servers(config, project);
     if (!config->trusted)
         warn_untrusted(config, project);
     return config;

@@ -24,6 +24,8 @@ struct config {
     json *held;
     json *digests; /* of those settings, by file */
     bool trusted;  /* nothing is being held back */
+    /* Language servers may run: by the "lsp" key, or without it by the user's consent. */
+    bool lsp_allowed;
 
     struct strv links; /* the real paths outside the project that its trusted symlinks name */
     json *expansions;  /* a list of {written, value}, one for each string with a placeholder */

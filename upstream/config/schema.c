@@ -249,9 +249,14 @@ static const struct config_key mcp_server[] = {
 };
 
 static const struct config_key language_server[] = {
-    {"command", JSON_ARRAY, strings}, {"disabled", JSON_BOOL},
-    {"env", JSON_OBJECT, strings},    {"extensions", JSON_ARRAY, strings},
-    {"initialization", JSON_OBJECT},  {0},
+    {"command", JSON_ARRAY, strings},
+    {"disabled", JSON_BOOL},
+    {"env", JSON_OBJECT, strings},
+    {"extensions", JSON_ARRAY, strings},
+    {"initialization", JSON_OBJECT},
+    {"markers", JSON_ARRAY, strings},
+    {"timeout", JSON_NUMBER, NULL, from_one},
+    {0},
 };
 
 static const struct config_key formatter[] = {

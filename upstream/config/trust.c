@@ -79,11 +79,42 @@ int trust_grant(const struct config *config, const struct project *project, stru
         if (json_key(digest))
             json_add(digests, json_key(digest), json_copy(digest));
     json_merge(digests, config->digests);
+    json_set(record, "lsp",
+             json_is(earlier, "root", trust_root(project)) ? json_copy(json_get(earlier, "lsp"))
+                                                           : NULL);
     json_write_pretty(&text, record);
     int rc = file_replace(path, buf_slice(&text), 0600, err);
     buf_release(&text);
     json_free(earlier);
     json_free(record);
+    free(path);
+    return rc;
+}
+
+bool trust_allows_servers(const struct config *config, const struct project *project)
+{
+    char *path = record_path(project);
+    json *record = stamp_is_absent(stamps_take(config->stamps, path)) ? NULL : read_record(path);
+    bool allowed = json_bool(record, "lsp", false) && json_is(record, "root", trust_root(project));
+
+    json_free(record);
+    free(path);
+    return allowed;
+}
+
+int trust_set_servers(const struct project *project, bool allowed, struct error *err)
+{
+    char *path = record_path(project);
+    json *earlier = read_record(path);
+    json *record = json_build("{root:s, time:I, digests:c, lsp:b}", trust_root(project),
+                              clock_now_ms(), json_get(earlier, "digests"), allowed);
+    char *text = json_text(record);
+    int rc = allowed || json_get(record, "digests") ? file_replace(path, slice_of(text), 0600, err)
+                                                    : trust_revoke(project, err);
+
+    free(text);
+    json_free(record);
+    json_free(earlier);
     free(path);
     return rc;
 }

@@ -13,6 +13,9 @@ bool trust_covers(const struct config *config, const struct project *project);
 /* One digest for all that the config holds back. */
 NEVER_NULL char *trust_digest(const struct config *config);
 int trust_grant(const struct config *config, const struct project *project, struct error *err);
+/* Whether the user has let language servers run the project's code. Stamps the record. */
+bool trust_allows_servers(const struct config *config, const struct project *project);
+int trust_set_servers(const struct project *project, bool allowed, struct error *err);
 int trust_revoke(const struct project *project, struct error *err);
 /* The records, as {root, time}. */
 NEVER_NULL json *trust_list(void);

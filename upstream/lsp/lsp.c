@@ -26,7 +26,7 @@ enum step { STEP_UNSENT, STEP_PUSH, STEP_PULL, STEP_SYNTAX, STEP_TYPES, STEP_REQ
 
 struct part {
     struct lsp_query *query;
-    struct server *server; /* NULL once it is retired */
+    struct lsp_server *server; /* NULL once it is retired */
     char *path;
     enum step step;
     int64_t call, serial;
@@ -44,7 +44,7 @@ struct lsp_query {
     void *arg;
 };
 
-static VEC(struct server *) servers;
+static VEC(struct lsp_server *) servers;
 static VEC(struct lsp_query *) queries;
 static void (*watcher)(const struct project *project);
 
@@ -64,7 +64,7 @@ static void give_up(struct part *part, const char *why)
 
 static void retire(size_t index)
 {
-    struct server *server = servers.at[index];
+    struct lsp_server *server = servers.at[index];
 
     VEC_REMOVE(servers, index);
     VEC_EACH (query, queries) {
@@ -78,10 +78,10 @@ static void retire(size_t index)
     }
     if (watcher)
         watcher(server->project);
-    server_retire(server);
+    lsp_server_retire(server);
 }
 
-static bool serves(const struct server *server, const struct project *project)
+static bool serves(const struct lsp_server *server, const struct project *project)
 {
     return str_is(server->project->directory, project->directory);
 }
@@ -89,7 +89,7 @@ static bool serves(const struct server *server, const struct project *project)
 /* The programs that may run now. Servers that are no longer among them are stopped. */
 static json *programs_in_force(const struct config *config, const struct project *project)
 {
-    json *programs = programs_servers_allowed(config, project) ? programs_servers(config) : NULL;
+    json *programs = config->lsp_allowed ? programs_servers(config) : NULL;
 
     for (size_t i = servers.len; i--;) {
         bool stays = !serves(servers.at[i], project);
@@ -102,13 +102,13 @@ static json *programs_in_force(const struct config *config, const struct project
     return programs;
 }
 
-static struct server *server_at(const struct project *project, const json *program,
-                                const char *root)
+static struct lsp_server *server_at(const struct project *project, const json *program,
+                                    const char *root)
 {
     size_t idlest = 0;
 
     for (size_t i = 0; i < servers.len; i++) {
-        struct server *server = servers.at[i];
+        struct lsp_server *server = servers.at[i];
 
         if (serves(server, project) && str_is(server->root, root) &&
             json_equal(server->program, program))
@@ -123,10 +123,10 @@ static struct server *server_at(const struct project *project, const json *progr
         return NULL;
     if (servers.len == MAX_SERVERS)
         retire(idlest);
-    return *VEC_PUSH(servers) = server_new(own, program, xstrdup(root));
+    return *VEC_PUSH(servers) = lsp_server_new(own, program, xstrdup(root));
 }
 
-static void add_part(struct lsp_query *query, struct server *server, const char *path)
+static void add_part(struct lsp_query *query, struct lsp_server *server, const char *path)
 {
     server->used_ms = clock_steady_ms();
     *VEC_PUSH(query->parts) = (struct part){query, server, xstrdup(path), .serial = server->serial};
@@ -139,13 +139,12 @@ static void add_parts(struct lsp_query *query, const json *programs, const struc
         if (!program_handles(program, path))
             continue;
         char *root = program_marked_folder(program, project, path);
-        struct server *server = server_at(project, program, root ? root : trust_root(project));
+        struct lsp_server *server = server_at(project, program, root ? root : trust_root(project));
 
         free(root);
-        if (server) {
-            server_start(server);
+        /* One that is given up for good is not mentioned with every edit. */
+        if (server && (lsp_server_start(server) || query->method))
             add_part(query, server, path);
-        }
     }
 }
 
@@ -177,7 +176,7 @@ static void on_reply(void *arg, const json *result, const json *error);
 
 static void send_step(struct part *part, enum step step)
 {
-    const struct document *document = server_document(part->server, part->path);
+    const struct document *document = lsp_server_document(part->server, part->path);
     const char *method = step == STEP_PULL ? "textDocument/diagnostic" : "workspace/executeCommand";
     json *params;
 
@@ -256,7 +255,7 @@ static void begin(struct part *part)
     enum step step =
         part->query->method ? STEP_REQUEST : way_to_diagnose(part->server->capabilities);
 
-    server_sync(part->server, part->path);
+    lsp_server_sync(part->server, part->path);
     if (!part->query->done)
         part->step = STEP_DONE;
     else if (step == STEP_PUSH)
@@ -267,7 +266,7 @@ static void begin(struct part *part)
 
 static bool awaits_push(const struct part *part)
 {
-    const struct document *document = server_document(part->server, part->path);
+    const struct document *document = lsp_server_document(part->server, part->path);
 
     return document && !document->is_answered;
 }
@@ -293,7 +292,7 @@ static void advance(struct lsp_query *query)
     }
 }
 
-void server_progressed(struct server *server, bool status_changed)
+void lsp_server_progressed(struct lsp_server *server, bool status_changed)
 {
     if (status_changed && watcher)
         watcher(server->project);
@@ -311,7 +310,7 @@ static bool asks_about(const struct lsp_query *query, const char *path)
 
 static void conclude_part(struct part *part)
 {
-    struct server *server = part->server;
+    struct lsp_server *server = part->server;
 
     if (part->step == STEP_PUSH && !awaits_push(part)) {
         const struct report *report = map_get(&server->reports, part->path);
@@ -366,7 +365,7 @@ static void conclude(void *arg)
     query_free(query);
 }
 
-static int64_t patience(const struct lsp_query *query, const struct server *server)
+static int64_t patience(const struct lsp_query *query, const struct lsp_server *server)
 {
     int64_t usual = server->is_warm ? WARM_WAIT_MS : COLD_WAIT_MS;
 
@@ -454,7 +453,7 @@ json *lsp_status(const struct config *config, const struct project *project)
 
     json_free(programs_in_force(config, project));
     VEC_EACH (each, servers) {
-        const struct server *server = *each;
+        const struct lsp_server *server = *each;
 
         if (serves(server, project))
             json_append(list, json_build("{id:s, root:s, ready:b, failure:s}",

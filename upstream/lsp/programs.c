@@ -75,13 +75,6 @@ static json *list_programs(const struct built_in *built_in, const json *own)
     return list;
 }
 
-bool programs_servers_allowed(const struct config *config, const struct project *project)
-{
-    const json *key = json_get(config->values, "lsp");
-
-    return key ? json_bool(key, NULL, true) : trust_allows_servers(project);
-}
-
 json *programs_servers(const struct config *config)
 {
     return list_programs(servers, json_get(config->values, "lsp"));

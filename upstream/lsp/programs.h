@@ -6,8 +6,6 @@
 
 #include "config/config.h"
 
-/* Whether language servers may run: the "lsp" key decides, and without it the user's consent. */
-bool programs_servers_allowed(const struct config *config, const struct project *project);
 /* Whether or not they may run. */
 NEVER_NULL json *programs_servers(const struct config *config);
 NEVER_NULL json *programs_formatters(const struct config *config);

@@ -28,14 +28,14 @@ static void report_free(void *report)
     free(report);
 }
 
-static void drop_document(struct server *server, size_t index)
+static void drop_document(struct lsp_server *server, size_t index)
 {
     free(server->documents.at[index].path);
     free(server->documents.at[index].uri);
     VEC_REMOVE(server->documents, index);
 }
 
-static void forget_conversation(struct server *server)
+static void forget_conversation(struct lsp_server *server)
 {
     while (server->documents.len)
         drop_document(server, 0);
@@ -47,7 +47,7 @@ static void forget_conversation(struct server *server)
     buf_release(&server->last_words);
 }
 
-static void server_free(struct server *server)
+static void server_free(struct lsp_server *server)
 {
     forget_conversation(server);
     project_free(server->project);
@@ -59,7 +59,7 @@ static void server_free(struct server *server)
     free(server);
 }
 
-static void fail(struct server *server, const char *why)
+static void fail(struct lsp_server *server, const char *why)
 {
     if (server->failure)
         return;
@@ -69,13 +69,13 @@ static void fail(struct server *server, const char *why)
     server->capabilities = NULL;
     if (server->process)
         process_signal(server->process, SIGKILL);
-    server_progressed(server, true);
+    lsp_server_progressed(server, true);
 }
 
-static void on_published(struct server *server, const json *params)
+static void on_published(struct lsp_server *server, const json *params)
 {
     char *path = uri_to_path(json_str(params, "uri"));
-    struct document *document = path ? server_document(server, path) : NULL;
+    struct document *document = path ? lsp_server_document(server, path) : NULL;
     struct report *report = path ? map_get(&server->reports, path) : NULL;
     const json *list = json_get(params, "diagnostics");
     bool is_old = document && json_int(params, "version", document->version) < document->version;
@@ -93,10 +93,10 @@ static void on_published(struct server *server, const json *params)
         document->is_answered = server->is_warm = true;
     server->names_versions |= json_get(params, "version") != NULL;
     server->is_mute = false;
-    server_progressed(server, false);
+    lsp_server_progressed(server, false);
 }
 
-static json *folders_of(const struct server *server)
+static json *folders_of(const struct lsp_server *server)
 {
     char *uri = uri_from_path(server->root);
     json *folders = json_build("[{uri:s, name:s}]", uri, path_name(server->root));
@@ -105,7 +105,7 @@ static json *folders_of(const struct server *server)
     return folders;
 }
 
-static json *settings_for(const struct server *server, const json *items)
+static json *settings_for(const struct lsp_server *server, const json *items)
 {
     json *answers = json_array();
 
@@ -124,7 +124,7 @@ static void on_request(void *arg, const json *id, const char *method, const json
         "client/registerCapability",    "client/unregisterCapability",
         "window/showMessageRequest",    "window/workDoneProgress/create",
         "workspace/diagnostic/refresh", NULL};
-    struct server *server = arg;
+    struct lsp_server *server = arg;
 
     if (!id && str_is(method, "textDocument/publishDiagnostics"))
         on_published(server, params);
@@ -140,7 +140,7 @@ static void on_request(void *arg, const json *id, const char *method, const json
 
 static void on_send(void *arg, struct slice bytes)
 {
-    struct server *server = arg;
+    struct lsp_server *server = arg;
 
     if (server->process)
         process_write(server->process, bytes);
@@ -149,13 +149,13 @@ static void on_send(void *arg, struct slice bytes)
 static void on_skipped(void *arg, const json *id, int code, const char *why)
 {
     (void)id, (void)code;
-    log_line(LOG_WARN, "language server %s: %s", json_str(((struct server *)arg)->program, "id"),
-             why);
+    log_line(LOG_WARN, "language server %s: %s",
+             json_str(((struct lsp_server *)arg)->program, "id"), why);
 }
 
 static void on_output(void *arg, struct slice bytes)
 {
-    struct server *server = arg;
+    struct lsp_server *server = arg;
     struct error err = {0};
 
     if (!server->is_retired && !server->failure && jsonrpc_feed(server->rpc, bytes, &err) < 0)
@@ -165,7 +165,7 @@ static void on_output(void *arg, struct slice bytes)
 
 static void on_errors(void *arg, struct slice bytes)
 {
-    struct buf *words = &((struct server *)arg)->last_words;
+    struct buf *words = &((struct lsp_server *)arg)->last_words;
 
     buf_add_slice(words, bytes);
     if (words->len > LAST_WORDS_BYTES)
@@ -174,7 +174,7 @@ static void on_errors(void *arg, struct slice bytes)
 
 static void on_end(void *arg, int code, int signal)
 {
-    struct server *server = arg;
+    struct lsp_server *server = arg;
     struct buf why = {0};
 
     server->process = NULL;
@@ -191,7 +191,7 @@ static void on_end(void *arg, int code, int signal)
 
 static void on_initialized(void *arg, const json *result, const json *error)
 {
-    struct server *server = arg;
+    struct lsp_server *server = arg;
     const json *settings = json_get(server->program, "initialization");
 
     if (server->failure || !json_get(result, "capabilities")) {
@@ -203,10 +203,10 @@ static void on_initialized(void *arg, const json *result, const json *error)
     if (settings)
         jsonrpc_notify(server->rpc, "workspace/didChangeConfiguration",
                        json_build("{settings:c}", settings));
-    server_progressed(server, true);
+    lsp_server_progressed(server, true);
 }
 
-static void greet(struct server *server)
+static void greet(struct lsp_server *server)
 {
     static const struct jsonrpc_events events = {on_send, on_request, on_skipped};
     json *folders = folders_of(server);
@@ -227,22 +227,22 @@ static void greet(struct server *server)
     json_free(folders);
 }
 
-struct server *server_new(struct project *project, const json *program, char *root)
+struct lsp_server *lsp_server_new(struct project *project, const json *program, char *root)
 {
-    struct server *server = xmalloc(sizeof(*server));
+    struct lsp_server *server = xmalloc(sizeof(*server));
 
-    *server = (struct server){project, json_copy(program), root};
+    *server = (struct lsp_server){project, json_copy(program), root};
     return server;
 }
 
-void server_start(struct server *server)
+bool lsp_server_start(struct lsp_server *server)
 {
     static const struct process_events events = {on_output, on_end, on_errors};
     struct strv argv = {0}, env = {0};
     struct error err = {0};
 
     if (server->process || server->starts == MAX_STARTS)
-        return;
+        return server->process;
     server->starts++;
     server->is_warm = server->is_mute = false;
     forget_conversation(server);
@@ -259,9 +259,10 @@ void server_start(struct server *server)
     error_release(&err);
     strv_release(&argv);
     strv_release(&env);
+    return true;
 }
 
-void server_retire(struct server *server)
+void lsp_server_retire(struct lsp_server *server)
 {
     server->is_retired = true;
     if (server->process)
@@ -270,7 +271,7 @@ void server_retire(struct server *server)
         server_free(server);
 }
 
-struct document *server_document(struct server *server, const char *path)
+struct document *lsp_server_document(struct lsp_server *server, const char *path)
 {
     VEC_EACH (document, server->documents)
         if (str_is(document->path, path))
@@ -278,7 +279,7 @@ struct document *server_document(struct server *server, const char *path)
     return NULL;
 }
 
-static void send_text(struct server *server, struct document *document, struct slice text)
+static void send_text(struct lsp_server *server, struct document *document, struct slice text)
 {
     const json *save = json_at(server->capabilities, "textDocumentSync.save");
 
@@ -298,7 +299,7 @@ static void send_text(struct server *server, struct document *document, struct s
 }
 
 /* Returns whether the file is still text. */
-static bool refresh(struct server *server, struct document *document)
+static bool refresh(struct lsp_server *server, struct document *document)
 {
     struct buf text = {0};
     struct stat info;
@@ -318,9 +319,9 @@ static bool refresh(struct server *server, struct document *document)
     return is_text;
 }
 
-static void move_to_end(struct server *server, const char *path)
+static void move_to_end(struct lsp_server *server, const char *path)
 {
-    struct document *known = server_document(server, path);
+    struct document *known = lsp_server_document(server, path);
     struct document wanted = known ? *known : (struct document){xstrdup(path), uri_from_path(path)};
 
     if (known)
@@ -330,7 +331,7 @@ static void move_to_end(struct server *server, const char *path)
     *VEC_PUSH(server->documents) = wanted;
 }
 
-void server_sync(struct server *server, const char *path)
+void lsp_server_sync(struct lsp_server *server, const char *path)
 {
     if (path)
         move_to_end(server, path);

@@ -20,7 +20,7 @@ struct report {
     int64_t serial; /* the server's count of changes when they last differed */
 };
 
-struct server {
+struct lsp_server {
     struct project *project;
     json *program;
     char *root;
@@ -43,17 +43,18 @@ struct server {
 
 /* Defined by the owner. Comes when a server is ready or has failed (`status_changed`), and when it
  * has published diagnostics. It must not retire the server. */
-void server_progressed(struct server *server, bool status_changed);
+void lsp_server_progressed(struct lsp_server *server, bool status_changed);
 
 /* Takes `project` and `root`. */
-NEVER_NULL struct server *server_new(struct project *project, const json *program, char *root);
-/* Starts it unless it runs, or has failed too often. */
-void server_start(struct server *server);
+NEVER_NULL struct lsp_server *lsp_server_new(struct project *project, const json *program,
+                                             char *root);
+/* Starts it unless it runs. False if it has failed too often. */
+bool lsp_server_start(struct lsp_server *server);
 /* Kills it, with all that it started, and frees it. */
-void server_retire(struct server *server);
+void lsp_server_retire(struct lsp_server *server);
 
 /* Brings the open documents up to date, and opens `path` unless that is NULL. For a server that is
  * ready. */
-void server_sync(struct server *server, const char *path);
+void lsp_server_sync(struct lsp_server *server, const char *path);
 /* Lent until the next sync; NULL if the file is not open. */
-struct document *server_document(struct server *server, const char *path);
+struct document *lsp_server_document(struct lsp_server *server, const char *path);

@@ -136,46 +136,54 @@ void outline_add_signature(struct buf *out, const struct declaration *declaratio
     }
 }
 
-/* Returns how many did not fit. */
-static size_t add_levels(struct buf *out, const struct outline *outline, uint32_t from_line,
-                         uint32_t max_depth, size_t limit)
+static void add_row(struct buf *out, const struct declaration *declaration)
 {
-    size_t left_out = 0;
+    buf_add_repeat(out, ' ', declaration->depth);
+    buf_printf(out, "%u", declaration->first_line);
+    if (declaration->last_line > declaration->first_line)
+        buf_printf(out, "-%u", declaration->last_line);
+    buf_add_char(out, ' ');
+    outline_add_signature(out, declaration);
+    buf_add_char(out, '\n');
+}
 
-    VEC_EACH (each, outline->list) {
-        if (each->last_line < from_line || each->depth > max_depth)
-            continue;
-        if (out->len >= limit) {
-            left_out++;
-            continue;
+/* Marks the declarations that fit, level by level. */
+static void choose(bool *chosen, const struct outline *outline, uint32_t from_line,
+                   size_t max_bytes)
+{
+    struct buf rows = {0};
+
+    for (uint32_t depth = 0; depth <= OUTLINE_MAX_NESTING && rows.len < max_bytes; depth++) {
+        for (size_t i = 0; i < outline->list.len && rows.len < max_bytes; i++) {
+            const struct declaration *each = &outline->list.at[i];
+
+            if (each->depth == depth && each->last_line >= from_line) {
+                add_row(&rows, each);
+                chosen[i] = true;
+            }
         }
-        buf_add_repeat(out, ' ', each->depth);
-        buf_printf(out, "%u", each->first_line);
-        if (each->last_line > each->first_line)
-            buf_printf(out, "-%u", each->last_line);
-        buf_add_char(out, ' ');
-        outline_add_signature(out, each);
-        buf_add_char(out, '\n');
     }
-    return left_out;
+    buf_release(&rows);
 }
 
 bool outline_add_map(struct buf *out, const struct outline *outline, uint32_t from_line,
                      size_t max_bytes)
 {
-    static const uint32_t depths[] = {UINT32_MAX, 1, 0};
-    size_t start = out->len, left_out = 1, wanted = 0, shown = 0;
+    bool *chosen = xcalloc(outline->list.len + 1, sizeof(*chosen));
+    size_t left_out = 0;
+    uint32_t first_gap = 0;
 
-    for (size_t i = 0; left_out && i < ARRAY_LEN(depths); i++) {
-        if (i)
-            buf_set_len(out, start);
-        left_out = add_levels(out, outline, from_line, depths[i], start + max_bytes);
+    choose(chosen, outline, from_line, max_bytes);
+    for (size_t i = 0; i < outline->list.len; i++) {
+        const struct declaration *each = &outline->list.at[i];
+
+        if (chosen[i])
+            add_row(out, each);
+        else if (each->last_line >= from_line && !left_out++)
+            first_gap = each->first_line;
     }
-    VEC_EACH (each, outline->list)
-        wanted += each->last_line >= from_line;
-    shown = slice_count(slice_part(buf_slice(out), start, out->len), '\n');
-    if (shown < wanted)
-        buf_printf(out, "(%zu %s declarations not shown)\n", wanted - shown,
-                   left_out ? "more" : "inner");
-    return shown == wanted;
+    if (left_out)
+        buf_printf(out, "(%zu more, from line %u)\n", left_out, first_gap);
+    free(chosen);
+    return !left_out;
 }

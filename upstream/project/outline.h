@@ -37,6 +37,6 @@ void outline_add_name(struct buf *out, const struct outline *outline,
 /* Appends its signature as one short line. */
 void outline_add_signature(struct buf *out, const struct declaration *declaration);
 /* Appends a line "FIRST-LAST signature" for each declaration that ends at or after `from_line`. To
- * stay near `max_bytes` it leaves out inner levels and then the end, says so, and returns false. */
+ * stay near `max_bytes` it leaves out the innermost and last ones, says so, and returns false. */
 bool outline_add_map(struct buf *out, const struct outline *outline, uint32_t from_line,
                      size_t max_bytes);

@@ -147,6 +147,8 @@ static struct verdict judge_js(const struct statement *statement)
 
     if (statement->scope == SCOPE_MEMBERS || statement->scope == SCOPE_OBJECT)
         return judge_js_member(statement);
+    if (token_among(token, "import ") || (token_among(token, "export ") && token[1].kind == '{'))
+        return (struct verdict){.inside = SCOPE_OPAQUE, .runs_on = true};
     for (; token_among(token, "export default declare abstract async ") ||
            (token_among(token, "const ") && token_among(token + 1, "enum "));
          token++)
@@ -255,6 +257,16 @@ static struct declarator read_declarator(const struct token *first)
     return found;
 }
 
+/* As against a function that returns one. A macro may follow the keyword or the name. */
+static bool defines_type(const struct declarator *found, bool has_block)
+{
+    if (!found->keyword || found->has_value)
+        return false;
+    if (token_among(found->keyword, "record ") && found->function.len)
+        return found->keyword[1].text.data == found->function.data;
+    return has_block && (!found->function.len || is_constant_name(found->function));
+}
+
 static struct verdict judge_c_type(const struct declarator *found, bool is_typedef)
 {
     const struct token *keyword = found->keyword;
@@ -282,10 +294,7 @@ static struct verdict judge_c(const struct statement *statement)
         return (struct verdict){.inside = SCOPE_TOP};
     if (is_typedef && !statement->has_block)
         return (struct verdict){found.function.len ? found.function : found.variable, SCOPE_OPAQUE};
-    if (found.keyword && !found.has_value &&
-        (found.function.len ? token_among(found.keyword, "record ") &&
-                                  found.keyword[1].text.data == found.function.data
-                            : statement->has_block))
+    if (defines_type(&found, statement->has_block))
         return judge_c_type(&found, is_typedef);
     /* A bare NAME(...); is a macro's use. */
     if (found.function.len && !(found.has_value && is_constant_name(found.function)) &&

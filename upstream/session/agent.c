@@ -21,7 +21,8 @@ static const struct native natives[] = {
      .read_only = true},
     {"general", "subagent", "any work of several steps", NULL, "{todowrite:'deny'}"},
     {"explore", "subagent", "read-only search of the code", "agent/explore.md",
-     "{*:'deny', grep:'allow', glob:'allow', list:'allow', bash:'allow', webfetch:'allow',"
+     "{*:'deny', grep:'allow', glob:'allow', list:'allow', lsp:'allow', bash:'allow', "
+     "webfetch:'allow',"
      "websearch:'allow', read_tool_result:'allow'}",
      .read_only = true},
     {"compaction", "primary", NULL, "agent/compaction.md", "{*:'deny'}", .hidden = true},

@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/skills.h"
+#include "lsp/lsp.h"
+#include "session/bus.h"
 
 /* How many stay loaded while nobody holds them. */
 enum { MAX_LOADED = 32 };
@@ -14,10 +16,16 @@ struct loaded {
 
 static VEC(struct loaded) loaded;
 
+static void announce_servers(const struct project *project)
+{
+    bus_publish(project, "lsp.updated", json_object());
+}
+
 static struct instance *load(const char *directory, struct error *err)
 {
     struct instance *instance = xcalloc(1, sizeof(*instance));
 
+    lsp_watch(announce_servers);
     instance->holders = 1;
     instance->project = project_open(directory, err);
     instance->config = instance->project ? config_load(instance->project, err) : NULL;

@@ -19,6 +19,7 @@ static const struct tool *const all[] = {
     &tool_glob,
     &tool_outline,
     &tool_code_search,
+    &tool_lsp,
     &tool_todowrite,
     &tool_task,
     &tool_skill,

@@ -207,5 +207,6 @@ const struct tool tool_apply_patch = {
     .params = patch_params,
     .prepare = patch_prepare,
     .run = change_run,
+    .cancel = change_cancel,
     .release = patch_tool_release,
 };

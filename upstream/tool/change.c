@@ -7,9 +7,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/worker.h"
+#include "lsp/format.h"
+#include "lsp/lsp.h"
 #include "project/save.h"
+#include "tool/diagnostics.h"
 
-enum { MAX_SHOWN_LINE_BYTES = 200 };
+enum { MAX_SHOWN_LINE_BYTES = 200, MAX_FORMATTED_LINES = 20 };
 
 struct change *change_start(struct call *call)
 {
@@ -207,35 +211,114 @@ static bool is_current(const struct target *target)
     return target->sighting.seen && target->sighting.hash == target->hash;
 }
 
-static char *change_work(struct call *call, struct error *err)
+static bool was_written(const struct target *target)
+{
+    return target->exists && !target->is_link &&
+           (!target->existed ||
+            !slice_equal(buf_slice(&target->before), buf_slice(&target->after)));
+}
+
+/* Makes `after` what the formatters leave on disk, and tells the model what they did. */
+static void format_target(struct buf *notes, const struct call *call, struct target *target)
+{
+    struct target formatted = {.readable = target->readable};
+
+    buf_add_slice(&formatted.before, buf_slice(&target->after));
+    char *names = format_file(&target->after, notes, call->config, call->project, target->path);
+
+    formatted.after = target->after;
+    if (names) {
+        buf_printf(notes, "\n%s then reformatted %s\n", names, target->name);
+        /* The report on an edit shows its lines as they are now; that on a whole file does not. */
+        if (target->known)
+            target_show_changes(notes, &formatted, MAX_FORMATTED_LINES);
+        buf_set_len(notes, notes->len - 1);
+    }
+    buf_release(&formatted.before);
+    free(names);
+}
+
+static int plan_and_save(struct call *call, struct error *err)
 {
     /* Sessions of one process must not slip a write between another's check and its save. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct change *change = call->state;
     int rc;
 
     pthread_mutex_lock(&lock);
     rc = run_plan(call, err);
     if (rc == 0)
         rc = call->cancelled ? error_set(err, "Interrupted; nothing was written.")
-                             : save_targets(change, err);
+                             : save_targets(call->state, err);
     pthread_mutex_unlock(&lock);
-    if (rc < 0)
-        return NULL;
-    VEC_EACH (each, change->targets) {
-        const struct target *target = *each;
+    return rc;
+}
 
+static void change_work(void *arg)
+{
+    struct call *call = arg;
+    struct change *change = call->state;
+    bool formats = json_get(call->config->values, "formatter");
+
+    if (plan_and_save(call, &change->err) < 0)
+        return;
+    VEC_EACH (each, change->targets) {
+        struct target *target = *each;
+
+        if (formats && was_written(target) && !call->cancelled)
+            format_target(&change->out, call, target);
+        if (was_written(target) && (target->readable == ACTION_ALLOW ||
+                                    (target->readable == ACTION_ASK && target->sighting.seen)))
+            strv_add(&change->written, target->path);
         if (target->exists &&
             (target->known || is_current(target->origin ? target->origin : target)))
             call_saw_file(call, target->path, textfile_hash(0, buf_slice(&target->after)), 0, 0);
     }
-    return change->report(call, change);
+    char *report = change->report(call, change);
+
+    buf_splice(&change->out, 0, 0, slice_of(report));
+    free(report);
+}
+
+static void on_diagnostics(void *arg, const json *answer, const char *trouble)
+{
+    struct call *call = arg;
+    struct change *change = call->state;
+
+    change->query = NULL;
+    diagnostics_add(&change->out, call, answer, &change->written);
+    if (trouble && !call->cancelled)
+        buf_printf(&change->out, "\n(Not checked by language server %s)", trouble);
+    call_succeed(call, buf_detach(&change->out));
+}
+
+static void change_done(void *arg)
+{
+    struct call *call = arg;
+    struct change *change = call->state;
+
+    if (change->err.message) {
+        call_fail(call, "%s", change->err.message);
+        return;
+    }
+    if (!call->cancelled)
+        change->query =
+            lsp_diagnose(call->config, call->project, &change->written, on_diagnostics, call);
+    if (!change->query)
+        call_succeed(call, buf_detach(&change->out));
 }
 
 void change_run(struct call *call)
 {
     take_sightings(call);
-    call_on_worker(call, change_work);
+    worker_submit(change_work, change_done, call);
+}
+
+void change_cancel(struct call *call)
+{
+    struct change *change = call->state;
+
+    if (change->query)
+        lsp_hurry(change->query);
 }
 
 void change_release(struct call *call)
@@ -251,6 +334,9 @@ void change_release(struct call *call)
         free(*target);
     }
     free(change->targets.at);
+    buf_release(&change->out);
+    error_release(&change->err);
+    strv_release(&change->written);
     free(change);
 }
 

@@ -2,7 +2,8 @@
  *
  * A tool names its files in `prepare` and gives a plan, which works out their new content in
  * memory. The plan runs on a worker just before saving, and once before that if the user is to be
- * shown a diff; a file that differs between the two runs is left alone. */
+ * shown a diff; a file that differs between the two runs is left alone. After saving come the
+ * formatters, then the report, then the language servers' errors. */
 #pragma once
 
 #include <sys/types.h>
@@ -39,6 +40,11 @@ struct change {
     char *(*report)(struct call *call, struct change *change);
     void *data; /* the tool's own */
     bool previewed;
+
+    struct buf out;
+    struct error err;
+    struct strv written; /* the files that language servers are asked about */
+    struct lsp_query *query;
 };
 
 /* Makes the call's state. */
@@ -50,6 +56,7 @@ NEVER_NULL struct target *change_target(struct call *call, const char *path, boo
 int change_ask(struct call *call, struct error *err);
 /* For the tool's row. */
 void change_run(struct call *call);
+void change_cancel(struct call *call);
 void change_release(struct call *call);
 
 /* Fails unless the model has read the file as it is now. */

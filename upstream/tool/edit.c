@@ -105,5 +105,6 @@ const struct tool tool_edit = {
     .params = edit_params,
     .prepare = edit_prepare,
     .run = change_run,
+    .cancel = change_cancel,
     .release = edit_release,
 };

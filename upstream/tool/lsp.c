@@ -2,7 +2,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "lsp/position.h"
-#include "lsp/programs.h"
 #include "project/lexer.h"
 #include "tool/diagnostics.h"
 #include "tool/search_output.h"
@@ -327,9 +326,7 @@ static void lsp_release(struct call *call)
 
 static bool lsp_available(const struct config *config)
 {
-    const json *key = json_get(config->values, "lsp");
-
-    return key && json_bool(key, NULL, true);
+    return config->lsp_allowed;
 }
 
 static const struct tool_param params[] = {
@@ -352,5 +349,5 @@ const struct tool tool_lsp = {
     .run = lsp_run,
     .cancel = lsp_cancel,
     .release = lsp_release,
-    .available = programs_servers_allowed,
+    .available = lsp_available,
 };

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/worker.h"
 #include "config/instructions.h"
+#include "lsp/lsp.h"
 #include "tool/image.h"
 #include "tool/map.h"
 #include "tool/page.h"
@@ -362,8 +363,10 @@ static void read_done(void *arg)
         call_fail(call, "%s", reading->err.message);
         return;
     }
-    if (reading->is_text)
+    if (reading->is_text) {
         show_text(call, reading);
+        lsp_warm(call->config, call->project, reading->path);
+    }
     if (!json_get(call->metadata, "truncated"))
         json_set_bool(call->metadata, "truncated", false);
     add_instructions(call, reading);

@@ -134,7 +134,6 @@ NEVER_NULL json *tool_describe(const struct tool *tool);
 /* Checks arguments, mending harmless slips in place (a number in quotes, a list as JSON text). */
 int tool_check_input(const struct tool *tool, json *input, struct error *err);
 
-extern const struct tool tool_apply_patch, tool_bash, tool_edit, tool_glob, tool_grep, tool_read,
-    tool_terminal, tool_webfetch, tool_websearch, tool_write;
-    tool_terminal, tool_write;
-extern const struct tool tool_code_search, tool_outline;
+extern const struct tool tool_apply_patch, tool_bash, tool_code_search, tool_edit, tool_glob,
+    tool_grep, tool_lsp, tool_outline, tool_read, tool_terminal, tool_webfetch, tool_websearch,
+    tool_write;

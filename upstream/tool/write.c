@@ -12,6 +12,12 @@ static char *write_report(struct call *call, struct change *change)
     json_set_str(call->metadata, "filepath", target->path);
     json_set_bool(call->metadata, "exists", target->existed);
     json_set(call->metadata, "diagnostics", json_object());
+    if (target->existed) {
+        struct diff diff = target_diff(target);
+
+        json_set_str(call->metadata, "diff", diff.patch);
+        free(diff.patch);
+    }
     if (target->existed && slice_equal(buf_slice(&target->before), buf_slice(&target->after)))
         return xasprintf("%s already holds that text; its line endings and encoding are kept.",
                          target->name);
@@ -43,5 +49,6 @@ const struct tool tool_write = {
     .params = write_params,
     .prepare = write_prepare,
     .run = change_run,
+    .cancel = change_cancel,
     .release = change_release,
 };

@@ -36,7 +36,7 @@ static json *show(const struct config *config, const struct project *project)
 {
     json *programs = programs_servers(config), *started = lsp_status(config, project);
     json *rows = json_array(), *actions = json_array();
-    bool is_on = programs_servers_allowed(config, project);
+    bool is_on = config->lsp_allowed;
     bool is_configured = json_get(config->values, "lsp");
     const char *off = is_configured ? "Off in the config"
                                     : "Off here, since they can run this project's own code";
@@ -69,7 +69,11 @@ static json *run(const struct ui_scope *scope, const char *arguments, struct err
         rc = error_set_kind(err, ERROR_INVALID, "The config's lsp key decides this.");
     else if (*arguments)
         rc = trust_set_servers(instance->project, str_is(arguments, "on"), err);
-    return rc < 0 ? NULL : show(instance->config, instance->project);
+    struct instance *fresh = rc < 0 ? NULL : instance_get(instance->project->directory, err);
+    json *reply = fresh ? show(fresh->config, fresh->project) : NULL;
+
+    instance_drop(fresh);
+    return reply;
 }
 
 const struct ui_command panel_lsp = {"lsp", "[on|off|restart]", "Show and allow language servers",

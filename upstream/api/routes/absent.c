@@ -17,8 +17,6 @@ static void console(struct api_request *request)
 }
 
 const struct api_route routes_absent[] = {
-    {"GET", "/lsp", empty_list, "Language servers; always empty", ROUTE_GLOBAL},
-    {"GET", "/formatter", empty_list, "Formatters; always empty", ROUTE_GLOBAL},
     {"GET", "/experimental/capabilities", capabilities, "Optional features; none", ROUTE_GLOBAL},
     {"GET", "/experimental/console", console, "Hosted accounts; none", ROUTE_GLOBAL},
     {"GET", "/experimental/workspace", empty_list, "Workspaces; always empty", ROUTE_GLOBAL},

@@ -3,12 +3,14 @@
 #include "api/route.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "lsp/lsp.h"
 #include "session/bus.h"
 
 static void dispose_one(struct api_request *request)
 {
     const struct project *project = request->instance->project;
 
+    lsp_stop(project->directory);
     instance_forget(project->directory);
     bus_publish(project, "server.instance.disposed",
                 json_build("{directory:s}", project->directory));
@@ -17,6 +19,7 @@ static void dispose_one(struct api_request *request)
 
 static void dispose_all(struct api_request *request)
 {
+    lsp_stop(NULL);
     instance_forget(NULL);
     bus_publish(NULL, "global.disposed", json_object());
     api_confirm(request, 0, NULL);

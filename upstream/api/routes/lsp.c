@@ -7,7 +7,6 @@
 #include "config/trust.h"
 #include "lsp/format.h"
 #include "lsp/position.h"
-#include "lsp/programs.h"
 #include "session/instance.h"
 
 enum { MAX_SYMBOLS = 10 };
@@ -104,7 +103,7 @@ static void ask(struct api_request *request)
         api_refuse(request, 404, "ask for diagnostics, symbols or document-symbols");
     else if (!file_exists(path))
         api_refuse(request, 404, "there is no file %s", path);
-    else if (!programs_servers_allowed(request->instance->config, api_project(request)))
+    else if (!request->instance->config->lsp_allowed)
         api_refuse(request, 400, "language servers are off; see `%s trust --lsp` and the lsp key",
                    identity()->name);
     else if (!ask_about(request, &file))

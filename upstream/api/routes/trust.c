@@ -3,6 +3,7 @@
 #include "config/trust.h"
 #include "api/route.h"
 #include "config/secrets.h"
+#include "lsp/lsp.h"
 #include "session/bus.h"
 #include "session/instance.h"
 
@@ -49,8 +50,10 @@ static void withdraw(struct api_request *request)
     struct project *project = project_open(json_str_or(request->query, "directory", "."), &err);
     int rc = project ? trust_revoke(project, &err) : -1;
 
-    if (rc == 0)
+    if (rc == 0) {
+        lsp_stop(NULL);
         announce(project);
+    }
     project_free(project);
     api_confirm(request, rc, &err);
 }

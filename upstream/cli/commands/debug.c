@@ -84,7 +84,47 @@ static int show_info(const struct args *args)
     return 0;
 }
 
+static int ask_server(const char *question, const char *path, const char *query)
+{
+    struct api_client *client = api_client_local(NULL);
+    struct error err = {0};
+    json *answer =
+        api_wait(client, &err, NULL, "GET /lsp/%s?path=%s&query=%s", question, path, query);
+    int status = answer ? 0 : console_fail(&err);
+
+    if (answer)
+        console_json(answer);
+    json_free(answer);
+    api_client_free(client);
+    return status;
+}
+
+static int show_diagnostics(const struct args *args)
+{
+    return ask_server("diagnostics", args->words.at[0], "");
+}
+
+static int show_symbols(const struct args *args)
+{
+    return ask_server("symbols", args->words.at[1], args->words.at[0]);
+}
+
+static int show_document_symbols(const struct args *args)
+{
+    return ask_server("document-symbols", args->words.at[0], "");
+}
+
+static const struct command lsp_subcommands[] = {
+    {"diagnostics", NULL, "FILE", "Print a file's diagnostics", NULL, show_diagnostics, NULL, 1, 1},
+    {"symbols", NULL, "QUERY FILE", "Search the symbols known to a file's server", NULL,
+     show_symbols, NULL, 2, 2},
+    {"document-symbols", NULL, "FILE", "Print a file's symbols", NULL, show_document_symbols, NULL,
+     1, 1},
+    {0},
+};
+
 static const struct command subcommands[] = {
+    {.name = "lsp", .summary = "Ask a language server", .subcommands = lsp_subcommands},
     {.name = "agent",
      .usage = "NAME",
      .summary = "Print an agent with its permission rules",

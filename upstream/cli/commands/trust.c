@@ -93,13 +93,16 @@ static int list(struct api_client *client)
 static int run(const struct args *args)
 {
     if (json_count(args->flags) > 1)
-        return console_error("--yes, --revoke and --list cannot be combined");
+        return console_error("--yes, --lsp, --revoke and --list cannot be combined");
     struct api_client *client = api_client_local(args->words.len ? args->words.at[0] : NULL);
     struct error err = {0};
     int status;
 
     if (json_get(args->flags, "list"))
         status = list(client);
+    else if (json_get(args->flags, "lsp"))
+        status = finish(api_wait(client, &err, NULL, "POST /trust/lsp"), &err,
+                        "Language servers may now run in this project, and run its code.");
     else if (json_get(args->flags, "revoke"))
         status = finish(api_wait(client, &err, NULL, "DELETE /trust"), &err,
                         "The project is no longer trusted.");
@@ -111,6 +114,7 @@ static int run(const struct args *args)
 
 static const struct flag flags[] = {
     {"yes", 'y', NULL, "Trust the settings without being asked"},
+    {"lsp", 0, NULL, "Let installed language servers run here; they can run the project's code"},
     {"revoke", 0, NULL, "Stop trusting the project"},
     {"list", 0, NULL, "List the projects that have been trusted"},
     {0},
