@@ -8,7 +8,7 @@
 
 enum {
     MAX_TEXT_BYTES = 400,
-    MAX_SCANNED_BYTES = 512 << 10, /* in all, for the declarations around hits */
+    MAX_SCANNED_BYTES = 256 << 10, /* in all, for the declarations around hits */
 };
 
 struct grep {
