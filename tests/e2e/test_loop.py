@@ -3,6 +3,8 @@
 import datetime
 import json
 
+import subprocess
+
 import pytest
 
 from harness import call, wait_for
@@ -193,3 +195,35 @@ def test_a_title_that_never_comes_delays_nothing(agent):
 
     agent.run([{"shell": "true"}, after_the_title], prompt="Fix the parser\nplease", side=[{"stall": "head"}])
     assert agent.sessions()[0]["title"] == "Fix the parser"
+
+
+def test_an_answer_within_a_limit_of_one_step_is_a_success(agent):
+    agent.configure(max_steps=1)
+    assert agent.run(["Hello."]).out == "Hello.\n"
+
+
+def test_a_late_title_does_not_move_its_session_up_the_list(server):
+    server.model.play([], side=[{"text": "Late title", "stall": "head"}])
+    first = server.session()
+    server.prompt(first)
+    wait_for(server.model.stalled.is_set)
+    second = server.session()
+    server.model.release()
+    wait_for(lambda: server.get(f"/session/{first}")["title"] == "Late title")
+    assert [row["id"] for row in server.get("/session")] == [second, first]
+
+
+def test_memory_levels_off_over_five_hundred_turns(agent, serve):
+    def resident_kib():
+        return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.process.pid)]))
+
+    agent.configure_model(limit={"context": 16_000, "output": 2_000})
+    agent.env["ASAN_OPTIONS"] += ":quarantine_size_mb=0"
+    server, sizes = serve(agent), []
+    session = server.session()
+    for number in range(500):
+        agent.model.play([f"Answer {number}. " + "word " * 2000])
+        server.prompt(session, f"Turn {number}.")
+        if number in (249, 499):
+            sizes.append(resident_kib())
+    assert sizes[1] - sizes[0] < 2000, "the answers in between take 2,500 kB"

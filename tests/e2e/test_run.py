@@ -180,3 +180,30 @@ def test_attach_runs_the_turn_on_a_server(server, agent):
     assert int(agent.results()[0]) == server.process.pid
     assert "a note" in agent.model.requests[0].user_texts[0]
     assert "No." in agent.run([{"status": 400, "body": {"error": {"message": "No."}}}], *words, "-c", code=1).err
+
+
+def test_several_files_follow_one_flag_after_the_message(agent):
+    agent.write("a", "alpha\n"), agent.write("b", "beta\n")
+    agent.run([], "-f", "a", "b")
+    assert b"alpha" in agent.model.requests[0].raw and b"beta" in agent.model.requests[0].raw
+    agent.run([], "-f", "a", "Read", "b", prompt=None)
+    assert b"Read b" in agent.model.requests[0].raw and b"beta" not in agent.model.requests[0].raw
+
+
+def test_a_fork_takes_the_title_that_is_given(agent):
+    agent.run([], "--title", "First")
+    agent.run([], "-c", "--fork", "--title", "Second")
+    assert [row["title"] for row in agent.sessions()] == ["Second", "First"]
+
+
+def test_an_empty_session_id_is_named(agent):
+    assert "--session needs" in agent.run([], "-s", "", code=1).err
+
+
+def test_interactive_refuses_what_it_would_ignore(agent):
+    assert "--max-cost" in agent.run([], "-i", "--max-cost", "1", code=1).err
+
+
+@pytest.mark.parametrize("work, code", [([], 1), ([{"shell": "true"}], 0)])
+def test_a_turn_without_an_answer_says_so(agent, work, code):
+    assert "without an answer" in agent.run([*work, {"reasoning": "Hm."}], code=code).err

@@ -105,3 +105,10 @@ def test_a_subagent_follows_tone_and_pruning_and_its_report_stays(server, agent)
     child = agent.model.requests[3]
     assert "pirate" in child.system and "My own System." not in child.system and pruned(child) == [0]
     assert "The report." in agent.results()[0] and pruned(agent.model.requests[-1]) == [1]
+
+
+@pytest.mark.parametrize("flags, code", [([], 1), (["--auto"], 0)])
+def test_an_ask_inside_nested_subagents_is_answered(agent, flags, code):
+    agent.configure(subagent_depth=3, permission={"bash": "ask"})
+    agent.run([task(), task(), task(), {"shell": "touch a"}], *flags, code=code)
+    assert (agent.project / "a").exists() == (code == 0)

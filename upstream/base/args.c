@@ -81,6 +81,9 @@ int args_parse(struct args *out, char **argv, const struct flag *const *tables, 
                 value = *++argv;
             rc =
                 flag ? set_flag(out->flags, flag, value, err) : unknown_flag(tables, spelling, err);
+            while (rc == 0 && flag && flag->options & FLAG_LIST && out->words.len && argv[1] &&
+                   !is_flag(argv[1]))
+                rc = set_flag(out->flags, flag, *++argv, err);
             free(spelling);
         }
     }

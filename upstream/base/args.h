@@ -3,7 +3,11 @@
 
 #include "base/json.h"
 
-enum { FLAG_REPEATS = 1, FLAG_HIDDEN = 2 };
+enum {
+    FLAG_REPEATS = 1,
+    FLAG_HIDDEN = 2,
+    FLAG_LIST = 4, /* with FLAG_REPEATS: after the command's words, it takes all that follow it */
+};
 
 /* Tables of flags and of commands end in a row of zeroes. */
 struct flag {

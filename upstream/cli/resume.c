@@ -3,6 +3,7 @@
 #include "api/remote.h"
 #include "base/http.h"
 #include "base/path.h"
+#include "base/text.h"
 
 struct api_client *resume_connect(const json *flags, const char *url, const char *directory)
 {
@@ -21,6 +22,10 @@ struct api_client *resume_connect(const json *flags, const char *url, const char
 
 json *resume_find(struct api_client *client, const json *flags, struct error *err)
 {
+    if (str_is(json_str(flags, "session"), "")) {
+        error_fill(err, ERROR_INVALID, "--session needs the id of a session");
+        return NULL;
+    }
     if (json_get(flags, "session"))
         return api_wait(client, err, NULL, "GET /session/%s", json_str(flags, "session"));
     if (!json_get(flags, "continue")) {

@@ -129,8 +129,8 @@ static struct verdict judge_claim(const struct policy *policy, const struct rule
         }
     }
     if (held_back && worst.action == ACTION_ALLOW)
-        worst =
-            (struct verdict){ACTION_ASK, NULL, "may change something, and this mode only reads"};
+        worst = (struct verdict){ACTION_ASK, NULL,
+                                 "may change something, which needs permission in this mode"};
     if (worst.action == ACTION_ASK && is_granted(granted, permission, claim, held_back))
         worst.action = ACTION_ALLOW;
     return worst;

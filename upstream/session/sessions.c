@@ -99,8 +99,8 @@ json *session_create(const struct instance *instance, const json *fields, struct
     return info;
 }
 
-json *session_change(const char *id, void (*change)(json *info, const void *arg), const void *arg,
-                     struct error *err)
+static json *change_at(int64_t now, const char *id, void (*change)(json *info, const void *arg),
+                       const void *arg, struct error *err)
 {
     if (store_begin(err) < 0)
         return NULL;
@@ -108,7 +108,7 @@ json *session_change(const char *id, void (*change)(json *info, const void *arg)
 
     if (info) {
         /* Strictly later, so that the time also tells whether a copy in memory is stale. */
-        int64_t now = clock_now_ms(), later = json_int(info, "time.updated", 0) + 1;
+        int64_t later = json_int(info, "time.updated", 0) + 1;
 
         change(info, arg);
         json_set_num(json_ensure(info, "time"), "updated", (double)MAX_OF(now, later));
@@ -119,6 +119,12 @@ json *session_change(const char *id, void (*change)(json *info, const void *arg)
     }
     session_publish(info, "session.updated", json_build("{info:r}", info));
     return info;
+}
+
+json *session_change(const char *id, void (*change)(json *info, const void *arg), const void *arg,
+                     struct error *err)
+{
+    return change_at(clock_now_ms(), id, change, arg, err);
 }
 
 static void set_fields(json *info, const void *fields)
@@ -134,6 +140,12 @@ int session_set(const char *id, json *fields, struct error *err)
     json_free(info);
     json_free(fields);
     return rc;
+}
+
+void session_set_quietly(const char *id, json *fields)
+{
+    json_free(change_at(0, id, set_fields, fields, NULL));
+    json_free(fields);
 }
 
 json *session_children(const char *id, struct error *err)

@@ -12,6 +12,8 @@ json *session_change(const char *id, void (*change)(json *info, const void *arg)
                      struct error *err);
 /* Sets the members of `fields`, which it takes; null removes one. NULL only marks it updated. */
 int session_set(const char *id, json *fields, struct error *err);
+/* The same for what the user did not do, so that the session keeps its place in the list. */
+void session_set_quietly(const char *id, json *fields);
 /* With its children and saved outputs. Nothing may be running in them. */
 int session_delete(const char *id, struct error *err);
 /* A new session with the messages before `message_id` (NULL is all), their notes and its values. */

@@ -67,7 +67,7 @@ static void on_end(void *arg, const struct reply *reply, const struct failure *f
     }
     /* The user may have renamed it meanwhile. */
     if (name && json_is(session, "title", title->interim))
-        session_set(title->session_id, json_build("{title:s}", name), NULL);
+        session_set_quietly(title->session_id, json_build("{title:s}", name));
     free(name);
     json_free(session);
     title->stream = NULL;

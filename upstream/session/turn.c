@@ -206,11 +206,10 @@ static bool recover(struct step *step)
     return true;
 }
 
-static void hint_at_plain_call(const struct step *step)
+static void hint_at_plain_call(const struct step *step, const char *text)
 {
     static const char *const marks[] = {"<tool_call>", "<function=",   "[TOOL_CALLS]",
                                         "<|tool_call", "<｜tool▁call", NULL};
-    char *text = step_text(step);
     struct slice trimmed = slice_trim(slice_of(text));
     json *object = slice_starts(trimmed, "{") ? json_parse(trimmed, NULL) : NULL;
     bool found = json_str(object, "name") &&
@@ -226,6 +225,20 @@ static void hint_at_plain_call(const struct step *step)
             "has tool "
             "calling set up for this model (llama.cpp: --jinja; vLLM: --tool-call-parser).");
     json_free(object);
+}
+
+static void check_answer(const struct step *step)
+{
+    struct turn *turn = step->turn;
+    char *text = step_text(step);
+    /* After work, silence may mean that it is done; as the only reply, it is a failure. */
+    bool idle = str_blank(text) && turn->steps == 1;
+
+    turn->unfinished |= idle;
+    if (str_blank(text))
+        session_notice(turn->context->session, idle ? "stopped" : "warning",
+                       "The model ended its turn without an answer.");
+    hint_at_plain_call(step, text);
     free(text);
 }
 
@@ -247,9 +260,10 @@ static bool goes_on(struct step *step, const char **reminder)
         *reminder = wording("reminder/cut.md");
     if (turn->cuts || step->has_calls)
         return true;
-    hint_at_plain_call(step);
-    if (!json_at(turn->prompt, "format.schema"))
+    if (!json_at(turn->prompt, "format.schema")) {
+        check_answer(step);
         return false;
+    }
     *reminder = wording("reminder/structured.md");
     if (turn->reminders++ < json_int(turn->prompt, "format.retryCount", MAX_FORMAT_REMINDERS))
         return true;
@@ -270,9 +284,11 @@ static void step_over(struct step *step)
     turn->steps += !step->scripted;
     if (!turn->crowded)
         turn->compactions = 0;
-    bool at_limit = turn->steps >= max_steps(turn), more = goes_on(step, &reminder) && !at_limit;
+    bool more = goes_on(step, &reminder);
+    /* With a limit of one step, a plain answer was not cut short. */
+    bool at_limit = turn->steps >= max_steps(turn) && (more || turn->steps > 1);
 
-    more &= !json_get(turn->prompt, "shell");
+    more &= !at_limit && !json_get(turn->prompt, "shell");
     turn->made_way = more && turn->events->preempted(turn->arg);
     if (more && turn->steps + 1 == max_steps(turn))
         reminder = wording("reminder/last-step.md");

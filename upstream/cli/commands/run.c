@@ -3,20 +3,22 @@
 #include "cli/message.h"
 #include "cli/resume.h"
 #include "cli/unattended.h"
+#include "tui/tui.h"
 
 static const struct flag flags[] = {
     MODEL_FLAGS,
     RESUME_FLAGS,
     {"fork", 0, NULL, "Continue in a copy of that session"},
-    {"file", 'f', "PATH", "Attach a file or folder", FLAG_REPEATS},
+    {"file", 'f', "PATH", "Attach a file or folder", FLAG_REPEATS | FLAG_LIST},
     {"command", 0, "NAME", "Run a command, with the message as its arguments"},
-    {"title", 0, "TEXT", "The title of a new session"},
+    {"title", 0, "TEXT", "The session's title"},
     {"format", 0, "FORMAT", "default, or json for one event a line"},
     {"thinking", 0, NULL, "Show the model's reasoning"},
     {"auto", 0, NULL, "Allow whatever would ask; denials still hold"},
     {"yolo", 0, NULL, NULL, FLAG_HIDDEN},
     {"dangerously-skip-permissions", 0, NULL, NULL, FLAG_HIDDEN},
     {"max-cost", 0, "USD", "End the turn once it has cost this much"},
+    {"interactive", 'i', NULL, "Stay in the inline interface after the answer"},
     {"no-stdin", 0, NULL, "Do not read standard input"},
     {"dir", 0, "PATH", "Work in that folder"},
     {"attach", 0, "URL", "Use a running server"},
@@ -101,9 +103,19 @@ static int add_message(struct run *run, struct error *err)
     return 0;
 }
 
+static void rename_session(struct run *run, const char *title, struct error *err)
+{
+    json *before = run->session;
+
+    run->session = api_wait(run->client, err, json_build("{title:s}", title), "PATCH /session/%s",
+                            json_str(before, "id"));
+    json_free(before);
+}
+
 static int open_session(struct run *run, struct error *err)
 {
     const json *given = run->args->flags;
+    const char *title = str_blank(json_str(given, "title")) ? NULL : json_str(given, "title");
     json *metadata = resume_metadata(run->client, given, err);
     json *found = metadata ? resume_find(run->client, given, err) : NULL;
 
@@ -111,11 +123,11 @@ static int open_session(struct run *run, struct error *err)
     if (json_kind(found) != JSON_NULL) {
         connect_to(run, json_str(found, "directory"));
         run->session = resume_apply(run->client, given, found, metadata, err);
+        if (run->session && title)
+            rename_session(run, title, err);
     } else if (found) {
         json *fields =
-            json_build("{title:s, metadata:c}",
-                       str_blank(json_str(given, "title")) ? NULL : json_str(given, "title"),
-                       json_first(metadata) ? metadata : NULL);
+            json_build("{title:s, metadata:c}", title, json_first(metadata) ? metadata : NULL);
 
         run->session = api_wait(run->client, err, fields, "POST /session");
     }
@@ -150,6 +162,12 @@ static int prepare(struct run *run, struct error *err)
     return open_session(run, err);
 }
 
+static bool allows_asks(const json *given)
+{
+    return json_get(given, "auto") || json_get(given, "yolo") ||
+           json_get(given, "dangerously-skip-permissions");
+}
+
 static int converse(struct run *run)
 {
     const json *given = run->args->flags;
@@ -157,8 +175,7 @@ static int converse(struct run *run)
     struct unattended options = {
         .as_json = json_is(given, "format", "json"),
         .shows_thinking = json_get(given, "thinking"),
-        .allows_asks = json_get(given, "auto") || json_get(given, "yolo") ||
-                       json_get(given, "dangerously-skip-permissions"),
+        .allows_asks = allows_asks(given),
     };
     bool started;
 
@@ -174,10 +191,37 @@ static int converse(struct run *run)
     return status;
 }
 
+static int run_interactive(const struct args *args)
+{
+    static const char *const unsuited[] = {"file", "command", "title", "max-cost", "format", NULL};
+    struct error err = {0};
+
+    JSON_EACH (flag, args->flags) {
+        if (str_among(json_key(flag), unsuited)) {
+            error_fill(&err, ERROR_INVALID, "--interactive cannot be combined with --%s",
+                       json_key(flag));
+            return console_fail(&err);
+        }
+    }
+    char *words = strv_join(&args->words, " ");
+    json *given = json_build("{mini:true, prompt:s, auto:o}", words,
+                             allows_asks(args->flags) ? json_boolean(true) : NULL);
+
+    json_update(given, args->flags);
+    int status = tui_run(&(struct args){given}, json_str(given, "attach"), json_str(given, "dir"));
+
+    json_free(given);
+    free(words);
+    return status;
+}
+
 static int run_main(const struct args *args)
 {
     struct run run = {args};
     struct error err = {0};
+
+    if (json_get(args->flags, "interactive"))
+        return run_interactive(args);
     int status = prepare(&run, &err) < 0 ? console_fail(&err) : converse(&run);
 
     api_client_free(run.client);
