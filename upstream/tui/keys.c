@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "tui/compose/complete.h"
 #include "tui/compose/composer.h"
-#include "tui/dialog/layer.h"
+#include "tui/dialog/ask.h"
 #include "tui/slash.h"
 #include "tui/state/sync.h"
 #include "tui/term/keymap.h"
@@ -94,6 +94,9 @@ void keys_handle(const struct input *given)
         if (clock_steady_ms() - app.notice_ms > READING_MS)
             app_clear_notice();
     }
+    if (input.kind == INPUT_PASTE || key_plain(input.key, KEY_ENTER) ||
+        (input.kind == INPUT_KEY && key_is_text(input.key)))
+        ask_yield();
     if (input.kind == INPUT_KEY && key_does(input.key, "terminal_suspend"))
         terminal_suspend();
     else if (input.kind == INPUT_KEY && !app.mini && key_does(input.key, "screen_redraw"))

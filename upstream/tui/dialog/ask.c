@@ -5,7 +5,7 @@
 #include "tui/state/fetch.h"
 #include "tui/state/sync.h"
 
-enum { PAUSE_MS = 1000 };
+enum { PAUSE_MS = 1000, REACTION_MS = 600 };
 
 static void *open_layer;
 static char *open_id;
@@ -30,6 +30,15 @@ int ask_update(void)
     open_layer = json_get(request, "questions") ? quiz_open(request) : permit_open(request);
     str_set(&open_id, json_str(request, "id"));
     return 0;
+}
+
+void ask_yield(void)
+{
+    const struct layer *top = layer_top();
+
+    if (top && top->self == open_layer && !composer_is_empty() &&
+        clock_steady_ms() - top->opened_ms < REACTION_MS)
+        layer_close(open_layer);
 }
 
 static void replied(void *owner, struct api_result *result)

@@ -8,6 +8,10 @@
  * many ms to try again, or 0. */
 int ask_update(void);
 
+/* Before a key or paste is handed out: a request that has only just appeared over an unfinished
+ * draft steps back, since the user cannot have read it yet. */
+void ask_yield(void);
+
 /* For ask.c. Each copies the request and gives its layer's self. */
 void *permit_open(const json *request);
 void *quiz_open(const json *request);

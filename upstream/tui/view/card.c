@@ -5,6 +5,7 @@
 #include "tui/state/sync.h"
 #include "tui/text/wrap.h"
 #include "tui/view/call.h"
+#include "tui/view/frame.h"
 #include "tui/view/widgets.h"
 
 enum { USER_LINES = 14, USER_BYTES = 4000, THOUGHT_ROWS = 3, THOUGHT_BYTES = 800 };
@@ -67,7 +68,10 @@ static void draw_user(struct lines *out, const struct card *card, int width)
 {
     struct lines rows = {0};
     struct line files = {0};
+    bool padded = frame_is_tall();
 
+    if (padded)
+        lines_push(&rows);
     put_typed(&rows, card, width - 3);
     JSON_EACH (part, card->parts) {
         if (json_is(part, "type", "file"))
@@ -82,9 +86,13 @@ static void draw_user(struct lines *out, const struct card *card, int width)
     }
     if (files.width)
         wrap_line(&rows, &files, &(struct wrap){width - 3});
+    if (rows.len == padded)
+        lines_release(&rows);
     if (rows.len && json_bool(prefs(), "timestamps", false))
         line_str(lines_push(&rows), STYLE(ROLE_MUTED),
                  brief_time(json_int(card->data, "time.created", 0)).text);
+    if (rows.len && padded)
+        lines_push(&rows);
     size_t from = out->len;
 
     put_behind(out, &rows, STYLE(agent_role(json_str(card->data, "agent"))),
@@ -240,6 +248,11 @@ static bool is_prose(const struct card *card)
     return card->kind == CARD_TEXT || (card->kind == CARD_REASONING && shows_whole_thought(card));
 }
 
+int card_indent(const struct card *card)
+{
+    return is_prose(card) && !app.mini ? 2 : 0;
+}
+
 static const struct lines *prose_rows(struct card *card, int width, bool outdated, size_t *settled)
 {
     struct style style =
@@ -300,7 +313,7 @@ const struct lines *card_rows(struct card *card, int width, size_t *settled)
     card->was_live = live;
     card->stale = false;
     if (is_prose(card))
-        return prose_rows(card, width, outdated, settled ? settled : &unused);
+        return prose_rows(card, width - card_indent(card), outdated, settled ? settled : &unused);
     if (outdated)
         draw(&card->rows, card, width);
     if (settled)

@@ -6,6 +6,8 @@
 
 /* Lent until the card changes. The first *settled will stay as they are; `settled` may be NULL. */
 NEVER_NULL const struct lines *card_rows(struct card *card, int width, size_t *settled);
+/* How far in its rows are shown, so that prose lines up with the text behind marks and bars. */
+int card_indent(const struct card *card);
 /* Whether no more rows will come, and none will change. */
 bool card_is_settled(const struct card *card);
 /* Whether a blank row goes before it. */

@@ -55,9 +55,10 @@ static void put_progress(struct dock *dock, struct line *row, const json *status
         line_str(row, STYLE(ROLE_MUTED), text);
         free(text);
     }
-    if (moves && elapsed >= 1000)
-        line_printf(&right, STYLE(ROLE_MUTED), "%s  ",
-                    brief_duration(elapsed < 10000 ? elapsed / 1000 * 1000 : elapsed).text);
+    if (moves && elapsed >= 60000)
+        line_printf(&right, STYLE(ROLE_MUTED), "%s  ", brief_duration(elapsed).text);
+    else if (moves && elapsed >= 1000)
+        line_printf(&right, STYLE(ROLE_MUTED), "%ds  ", (int)(elapsed / 1000));
     if (moves)
         dock->tick_ms = (int)(SPIN_MS - elapsed % SPIN_MS);
     put_hints(&right, dock->canvas.width / 2, HINTS(keymap_hint("session_interrupt"), "stop"));
@@ -169,7 +170,7 @@ static void draw_choices(struct lines *out, int width, bool may_wrap)
     line_release(&states);
 }
 
-static void draw_composer(struct canvas *box, int *text_rows, bool roomy)
+static void draw_composer(struct canvas *box, int *text_rows, bool airy)
 {
     int most = app.settings.prompt_max_height ? app.settings.prompt_max_height
                                               : MAX_OF(box->height / 3, 1);
@@ -182,7 +183,7 @@ static void draw_composer(struct canvas *box, int *text_rows, bool roomy)
     box->caret_row = view.caret_row;
     box->caret_column = view.caret_column;
     *text_rows = (int)box->rows.len;
-    if (roomy)
+    if (airy)
         lines_push(&box->rows);
     draw_choices(&box->rows, box->width, box->height > CRAMPED_ROWS);
 }
@@ -216,12 +217,12 @@ static void draw_box(struct dock *dock, const struct layer *layer, int height)
     } else if (json_get(app.session, "parentID")) {
         draw_subagent(&box);
     } else {
-        draw_composer(&box, &dock->text_rows, roomy);
+        draw_composer(&box, &dock->text_rows, frame_is_tall());
     }
     if (roomy)
         lines_push(&rows);
     lines_take(&rows, &box.rows);
-    if (roomy && layer)
+    if (roomy)
         lines_push(&rows);
     dock->box_row = (int)canvas->rows.len;
     dock->text_row = dock->box_row + roomy;
@@ -260,7 +261,7 @@ void dock_put_context(struct line *line)
     double share = dock_context_share();
 
     line_printf(line, STYLE(ROLE_MUTED), "%s tokens", brief_count(chat_tokens()).text);
-    if (share > 0)
+    if (share >= 0.005)
         line_printf(line, STYLE(share > 0.8 ? ROLE_WARNING : ROLE_MUTED), " (%.0f%%)", 100 * share);
 }
 

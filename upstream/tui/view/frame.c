@@ -14,6 +14,7 @@
 enum {
     SIDEBAR_WIDTH = 38,
     WIDE_COLUMNS = 120,
+    TALL_ROWS = 32,
     SIDEBAR_MIN_COLUMNS = 70,
     DIALOG_WIDTH = 84,
     PADDING = 2
@@ -21,7 +22,7 @@ enum {
 
 /* Where things were last drawn, for the mouse. */
 static struct area conversation, input_area;
-static bool had_sidebar;
+static bool had_sidebar, was_tall;
 
 bool frame_has_sidebar(void)
 {
@@ -31,6 +32,11 @@ bool frame_has_sidebar(void)
         return false;
     return json_bool(prefs(), columns >= WIDE_COLUMNS ? "sidebar" : "narrowSidebar",
                      columns >= WIDE_COLUMNS);
+}
+
+bool frame_is_tall(void)
+{
+    return !app.mini && terminal_rows() >= TALL_ROWS;
 }
 
 void frame_toggle_sidebar(void)
@@ -140,8 +146,9 @@ static int paint_session(const struct layer *layer, int rows, int columns)
         width = columns - 2 * margin - (has_sidebar ? SIDEBAR_WIDTH : 0);
     struct dock dock = {{MAX_OF(width, 6), rows}};
 
-    if (has_sidebar != had_sidebar)
+    if (has_sidebar != had_sidebar || frame_is_tall() != was_tall)
         cards_restyle();
+    was_tall = frame_is_tall();
     had_sidebar = has_sidebar;
     dock_draw(&dock, docked ? layer : NULL);
     int top = rows - (int)dock.canvas.rows.len;

@@ -7,6 +7,8 @@
 /* Returns after how many ms the frame will look different by itself, or 0. */
 int frame_paint(void);
 bool frame_has_sidebar(void);
+/* Whether rows can be spent on padding. */
+bool frame_is_tall(void);
 /* The choice is remembered, for wide and for narrow windows apart. */
 void frame_toggle_sidebar(void);
 void frame_mouse(const struct input *input);

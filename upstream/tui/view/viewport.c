@@ -50,6 +50,11 @@ static const struct line *row_at(struct place place)
     return row < 0 ? NULL : &card_rows(card, view.area.width, NULL)->at[row];
 }
 
+static int indent_at(struct place place)
+{
+    return card_indent(chat.cards.at[place.index]);
+}
+
 static struct place moved(struct place place, int rows)
 {
     size_t end = chat_end();
@@ -176,7 +181,7 @@ static bool same_row(struct place a, struct place b)
 static void mark_row(struct line *shown, const struct line *row, struct place place)
 {
     const char *text = buf_str(&row->text);
-    int left = view.area.left;
+    int left = view.area.left + indent_at(place);
     struct place from, to, hit;
 
     for (const char *at = text; view.query && *view.query && (at = strcasestr(at, view.query));) {
@@ -205,7 +210,8 @@ void viewport_draw(struct area area)
         const struct line *row = row_at(place);
 
         if (row)
-            screen_put(area.top + i, area.left, area.width, row, GROUND_NONE);
+            screen_put(area.top + i, area.left + indent_at(place), area.width - indent_at(place),
+                       row, GROUND_NONE);
         if (row && (view.query || view.dragged.id) && screen_row(area.top + i))
             mark_row(screen_row(area.top + i), row, place);
         place = moved(place, 1);
@@ -269,7 +275,8 @@ static struct place pointed_at(const struct input *input)
     int row = MAX_OF(MIN_OF(input->row - view.area.top, view.area.height - 1), 0);
     struct place place = moved(top_place(), row);
 
-    place.column = MAX_OF(input->column - view.area.left, 0);
+    if (place.index < chat_end())
+        place.column = MAX_OF(input->column - view.area.left - indent_at(place), 0);
     return place;
 }
 

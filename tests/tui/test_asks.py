@@ -1,0 +1,114 @@
+"""Permission requests, questions, trust and the first run."""
+
+import json
+
+from harness import call, wait_for
+
+
+def test_a_command_is_allowed_once_or_always_or_refused_with_a_reason(agent, tui):
+    agent.configure(permission={"bash": "ask"})
+    commands = ["touch one", "mkdir two", "mkdir three", "rm one"]
+    agent.model.play([*(call("bash", command=command) for command in commands), "Understood."])
+    screen = tui()
+    screen.send("Go", "Run this command?", "┃ touch one")
+    assert b"\x07" in screen.written()
+    screen.type("y")
+    screen.see("┃ mkdir two", "mkdir *")
+    screen.type("a")
+    screen.see("┃ rm one")
+    screen.type("n")
+    screen.see("instead")
+    screen.turn("keep that file", "failed")
+    assert all((agent.project / name).exists() for name in ("one", "two", "three"))
+    assert "keep that file" in agent.parts("tool")[-1]["state"]["error"]
+
+
+def test_a_long_diff_can_be_read_to_its_end_before_it_is_refused(agent, tui):
+    agent.configure(permission={"edit": "ask"})
+    agent.model.play([call("write", filePath="new.txt", content="".join(f"row {n}\n" for n in range(60)))])
+    screen = tui()
+    screen.send("Go", "Make this change?", "row 0", "below")
+    screen.press("End")
+    screen.see("row 59")
+    screen.escape("Make this change?")
+    screen.see("failed")
+    assert not (agent.project / "new.txt").exists()
+
+
+def test_keys_meant_for_the_draft_do_not_answer_a_request(agent, tui):
+    agent.configure(permission={"bash": "ask"})
+    agent.model.play([{"calls": [call("bash", command="touch made")], "stall": "head"}])
+    screen = tui()
+    screen.send("Go", "esc stop")
+    wait_for(lambda: agent.model.requests)
+    screen.type("sa")
+    screen.see("┃ sa")
+    agent.model.release()
+    screen.see("Run touch made")
+    screen.type("y an")
+    screen.see("Run this command?")
+    screen.escape("Run this command?")
+    screen.see("say an")
+    assert not (agent.project / "made").exists()
+
+
+def test_questions_take_a_choice_several_or_own_words(agent, tui):
+    def question(text, **more):
+        options = [{"label": label, "description": f"About {label}"} for label in ("Red", "Blue")]
+        return {"question": text, "header": "Colour", "options": options, **more}
+
+    questions = [question("Walls?"), question("Doors?", multiple=True), question("Roof?")]
+    agent.model.play([call("question", questions=questions), "Painted."])
+    screen = tui()
+    screen.send("Go", "Walls?", "About Blue")
+    screen.type("2")
+    screen.see("Doors?")
+    screen.type("12")
+    screen.see("[x] Blue")
+    screen.press("Enter")
+    screen.see("Roof?")
+    screen.turn("slate", "Painted.")
+    assert agent.parts("tool")[0]["state"]["metadata"]["answers"] == [["Blue"], ["Red", "Blue"], ["slate"]]
+
+
+def test_a_projects_settings_are_shown_and_need_a_deliberate_yes(agent, tui):
+    agent.configure(permission={"bash": "ask"})
+    agent.write("opencode.json", {"permission": {"bash": "allow"}})
+    agent.model.play([call("bash", command="touch made"), "Made."])
+    screen = tui(ready="Trust this project's settings?")
+    screen.see("permission", "allow", "› Not now")
+    screen.press("Enter")
+    screen.gone("Not now")
+    screen.send("/trust", "Not now")
+    screen.press("Right")
+    screen.see("› Trust them")
+    screen.press("Enter")
+    screen.see("are trusted")
+    screen.turn("Go", "Made.")
+
+
+def test_the_first_run_offers_a_key_migration_and_the_demo(agent, tui):
+    agent.configure(model=None, provider=None)
+    agent.write(agent.home / ".config/opencode/AGENTS.md", "Be brief.\n")
+    screen = tui(ready="Welcome", rows=40)
+    screen.see("Paste an API key", "Copy from OpenCode")
+    screen.send("OpenCode", "only read")
+    screen.press("Enter")
+    screen.see("Copied 1 from OpenCode", "Welcome")
+    screen.send("demo", "The tests fail.", "no-real-model")
+    screen.press("Enter")
+    screen.see("Edit ", "▪ build")
+
+
+def test_a_pasted_key_is_stored_unseen_and_gives_a_model(agent, tui):
+    agent.configure(model=None, provider=None)
+    screen = tui(ready="Welcome")
+    screen.press("Enter")
+    screen.see("Connect a provider", "Anthropic")
+    screen.send("anthropic", "API key for anthropic")
+    screen.paste("sk-secret-123\n", marked=True)
+    screen.see("•••")
+    screen.press("Enter")
+    screen.see("build · claude")
+    assert json.loads((agent.data_dir / "auth.json").read_text())["anthropic"]["key"] == "sk-secret-123"
+    assert b"sk-secret" not in screen.written()

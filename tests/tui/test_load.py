@@ -1,0 +1,64 @@
+"""What waiting and long replies cost, counted in bytes and wake-ups rather than timed."""
+
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import wait_for
+
+QUIET_SECONDS = 0.6
+
+
+def wakeups(screen):
+    status = Path(f"/proc/{screen.program()}/status")
+    return re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", status.read_text())[1] if status.exists() else None
+
+
+def is_quiet(screen):
+    before = screen.written(), wakeups(screen)
+    time.sleep(QUIET_SECONDS)
+    return (screen.written(), wakeups(screen)) == before
+
+
+def test_idle_means_no_writes_and_no_wakeups(tui):
+    screen = tui()
+    screen.turn("Go", "done")
+    wait_for(lambda: is_quiet(screen), timeout=4)
+
+
+def test_the_spinner_repaints_only_its_own_row(agent, tui):
+    agent.model.play(["Earlier words. " * 200, {"text": "x", "stall": "head"}])
+    screen = tui()
+    screen.turn("Go", "Earlier words.")
+    screen.send("Wait", "Working")
+    screen.see("⠼")
+    start = len(screen.written())
+    wait_for(lambda: "⠋".encode() in screen.written()[start:])
+    text = re.sub(rb"\x1b\[[0-?]*[ -/]*[@-~]", b"", screen.written()[start:]).decode()
+    assert not re.search("Earlier|words|build", text) and len(text) < 200
+
+
+def test_the_spinner_can_be_turned_off(agent, tui):
+    agent.write(agent.config_dir / "tui.json", {"animations": False})
+    agent.model.play([{"text": "x", "stall": "head"}])
+    screen = tui()
+    screen.send("Wait", "• Working")
+    screen.see("esc stop")
+    start = len(screen.written())
+    time.sleep(QUIET_SECONDS)
+    assert b"Working" not in screen.written()[start:] and not re.search("[⠋⠙⠹⠸⠼]", screen.written().decode())
+
+
+@pytest.mark.parametrize("kind", ["text", "reasoning"])
+def test_typing_and_escape_work_amid_a_megabyte_in_small_pieces(agent, tui, kind):
+    body = "```c\n" + "".join(f"int value_{number} = 1; /* one of many */\n" for number in range(28_000))
+    agent.model.play([{kind: body, "chunk": 10, "stall": len(body) // 10}])
+    screen = tui()
+    screen.send("Go", "value_")
+    screen.write("still typing")
+    screen.see("still typing", "value_27998")
+    assert len(screen.written()) < len(body)
+    screen.escape("esc stop")
+    screen.see("stopped")
