@@ -17,7 +17,7 @@ static struct {
     char *asked; /* the word that the files on offer, or on their way, are for */
     json *items; /* {label, detail?, key?, needsArguments?} */
     int selected, top;
-    bool dismissed;
+    bool dismissed, had_commands;
     bool takes_first; /* Tab came before the files did */
 } offer;
 
@@ -129,7 +129,7 @@ void complete_update(void)
     char *word = word_at_caret(&from);
     bool same_place = word && offer.word && from == offer.from && *word == *offer.word;
 
-    if (same_place && str_is(word, offer.word)) {
+    if (same_place && str_is(word, offer.word) && offer.had_commands == (app.commands != NULL)) {
         free(word);
         return;
     }
@@ -141,6 +141,7 @@ void complete_update(void)
     offer.word = word;
     offer.from = from;
     offer.takes_first = false;
+    offer.had_commands = app.commands != NULL;
     /* A recalled prompt is not being typed, and the arrows must go on through the history. */
     offer.dismissed = composer_is_recalled();
     if (word && *word == '/')

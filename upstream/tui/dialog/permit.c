@@ -6,6 +6,7 @@
 #include "tui/term/keymap.h"
 #include "tui/text/diff.h"
 #include "tui/text/highlight.h"
+#include "tui/text/wrap.h"
 #include "tui/view/widgets.h"
 
 enum { ONCE, ALWAYS, KEEP, REJECT, BUTTONS };
@@ -69,9 +70,10 @@ static void draw_body(struct lines *out, const json *request, int width)
     put_text(out, STYLE(ROLE_MUTED), json_str(request, "reason"), width, 0);
 }
 
-static void draw_scope(struct line *row, const struct permit *permit)
+static void draw_scope(struct lines *out, const struct permit *permit, int width)
 {
     const json *always = json_get(permit->request, "always");
+    struct line scope = {0}, *row = &scope;
 
     line_str(row, STYLE(ROLE_MUTED),
              permit->button == KEEP ? "Always, in later runs too, allows "
@@ -80,6 +82,11 @@ static void draw_scope(struct line *row, const struct permit *permit)
     JSON_EACH (pattern, always)
         line_printf(row, STYLE(ROLE_MUTED), "%s %s", pattern == json_first(always) ? ":" : ",",
                     json_str_or(pattern, NULL, ""));
+    /* It is spelt out once the user considers it. */
+    if (permit->button != ALWAYS && permit->button != KEEP)
+        line_truncate(row, width);
+    wrap_line(out, row, &(struct wrap){width});
+    line_release(row);
 }
 
 static void draw_foot(struct permit *permit, struct canvas *foot)
@@ -87,7 +94,7 @@ static void draw_foot(struct permit *permit, struct canvas *foot)
     if (!permit->reason) {
         put_buttons(&foot->rows, labels, permit->button, foot->width);
         if (foot->height > 8 && json_first(json_get(permit->request, "always")))
-            draw_scope(lines_push(&foot->rows), permit);
+            draw_scope(&foot->rows, permit, foot->width);
         return;
     }
     struct editor_view view = {foot->width, 1, "What should it do instead? (optional)"};

@@ -67,6 +67,9 @@ static void write_report(struct buf *out, const json *part)
     else
         add_section(out, saved_path ? "Output, as far as the model saw it" : "Output",
                     slice_of(json_str_or(state, "output", json_str(state, "metadata.output"))));
+    if (json_bool(state, "metadata.condensed", false))
+        add_section(out, "Output before it was condensed",
+                    slice_of(json_str(state, "metadata.output")));
     line_release(&outcome);
     buf_release(&text);
     free(label);

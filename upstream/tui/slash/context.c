@@ -12,7 +12,7 @@ static const struct group {
     enum role role;
     const char *kinds[7];
 } groups[] = {
-    {"prompts", "█", ROLE_PRIMARY, {"system", "tone", "environment", "instructions"}},
+    {"prompts", "█", ROLE_PRIMARY, {"system", "tone", "environment", "instructions", "skills"}},
     {"tools", "▓", ROLE_SECONDARY, {"tool"}},
     {"results", "▒", ROLE_SUCCESS, {"call", "result", "attachment"}},
     {"messages", "▚", ROLE_ACCENT, {0}},

@@ -1,6 +1,7 @@
 #include "tui/view/sidebar.h"
 
 #include "base/identity.h"
+#include "tui/state/chat.h"
 #include "tui/state/sync.h"
 #include "tui/term/keymap.h"
 #include "tui/view/dock.h"
@@ -12,6 +13,8 @@ static void draw_context(struct lines *out, int width)
 {
     double share = dock_context_share(), cost = json_num(app.session, "cost", 0);
 
+    if (!chat_tokens())
+        return;
     put_heading(out, "Context");
     if (share > 0)
         put_meter(lines_push(out), share > 0.8 ? ROLE_WARNING : ROLE_PRIMARY, share, width);
@@ -87,22 +90,24 @@ void sidebar_draw(struct lines *out, int width, int height)
         line_truncate(&out->at[i], width);
 }
 
-/* Letters of four by six dots; each hex digit is a row, from the top. */
+/* Letters of four by seven dots; each hex digit is a row, from the top. */
 static const uint32_t letters[26] = {
-    0x0F1F9F, 0x8F999F, 0x0F888F, 0x1F999F, 0x0F9F8F, 0x34F444, 0x0F9F1F, 0x8F9999, 0x20622F,
-    0x10119F, 0x89AEA9, 0x62222F, 0x09FF99, 0x0E9999, 0x0F999F, 0x0F9F88, 0x0F9F11, 0x0F9888,
-    0x0F8F1F, 0x4F4447, 0x09999F, 0x099996, 0x099FF9, 0x096669, 0x099F1F, 0x0F168F,
+    0x0F1F9F0, 0x8F999F0, 0x0F888F0, 0x1F999F0, 0x0F9F8F0, 0x34F4440, 0x0F99F1F,
+    0x8F99990, 0x20622F0, 0x101119F, 0x89AEA90, 0x62222F0, 0x09FF990, 0x0E99990,
+    0x0F999F0, 0x0F999F8, 0x0F999F1, 0x0F98880, 0x0F8F1F0, 0x4F44470, 0x09999F0,
+    0x0999960, 0x099FF90, 0x0966690, 0x0999F1F, 0x0F168F0,
 };
 
 static void draw_wordmark(struct lines *out, const char *name)
 {
     static const char *const blocks[] = {" ", "▄", "▀", "█"};
 
-    for (int row = 0; row < 3; row++) {
+    for (int row = 0; row < 4; row++) {
         struct line *line = lines_push(out);
 
         for (const char *at = name; *at; at++) {
-            uint32_t dots = (*at >= 'a' && *at <= 'z' ? letters[*at - 'a'] : 0) >> (16 - 8 * row);
+            uint32_t dots =
+                (*at >= 'a' && *at <= 'z' ? letters[*at - 'a'] : 0) << 4 >> (24 - 8 * row);
 
             for (int bit = 3; bit >= 0; bit--)
                 line_str(line, STYLE(at[1] ? ROLE_TEXT : ROLE_PRIMARY),
