@@ -19,11 +19,11 @@
  *   metadata  all of a draft's new metadata; a session's is changed by the command itself
  *   prompt    text to send as the user's message
  *   picker    {title, items[{label, detail?, preview?, current?, tone?, arguments}]}, to be
- * filtered panel     {title, sections[{title?, rows[{label, value?, detail?, tone?, bar?}]}],
- *              actions[{key, label, arguments, input?{label, value?, masked?}}],
- *              poll?{ms, arguments}}
- * An item, an action or a poll runs the same command with its `arguments`, after which an action's
- * input is appended with a space. A tone is "good", "warning", "bad" or "muted"; a bar is 0 to 1.
+ * filtered panel     {title, sections[{title?, rows[{label, value?, detail?, tone?, bar?,
+ * link?}]}], actions[{key, label, arguments, input?{label, value?, masked?}}], poll?{ms,
+ * arguments}} An item, an action or a poll runs the same command with its `arguments`, after which
+ * an action's input is appended with a space. A tone is "good", "warning", "bad" or "muted"; a bar
+ * is 0 to 1. `link` says that the value is a web address.
  */
 #pragma once
 

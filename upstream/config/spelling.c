@@ -93,9 +93,10 @@ static void translate_mcp(json *tree)
 
 static void translate_agent(json *agent)
 {
-    static const char *const own[] = {"color",       "description", "disable",    "hidden", "mode",
-                                      "model",       "options",     "permission", "prompt", "steps",
-                                      "temperature", "top_p",       "variant",    NULL};
+    static const char *const own[] = {"color",   "description",    "disable",     "hidden",
+                                      "mode",    "model",          "options",     "permission",
+                                      "prompt",  "steps",          "temperature", "top_p",
+                                      "variant", "fallback_model", NULL};
 
     translate_permission(agent);
     put_under(agent, "steps", take(agent, "maxSteps"));

@@ -16,6 +16,8 @@ const char *const builtin_ids[] = {
     "kimi-code-plan-global",
     "zai",
     "zai-coding-plan",
+    "github-copilot",
+    "azure",
     "ollama",
     "lmstudio",
     "llama.cpp",

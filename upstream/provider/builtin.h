@@ -3,6 +3,8 @@
  *
  *   default, small   the models to choose when the user has not
  *   api_env          a variable that replaces the address
+ *   methods          the ways to log in, as GET /provider/auth gives them, if not just a key
+ *   login            the client id and the addresses of a subscription
  *   local            a server on this machine: it needs no key and is asked for its models */
 #pragma once
 

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "provider/azure.h"
 
 enum { FILE_MAX_BYTES = 4 << 20 };
 
@@ -110,9 +111,12 @@ int credentials_save(const char *provider_id, const json *entry, struct error *e
         return error_set_kind(err, ERROR_INVALID,
                               "a credential needs type \"api\" and a key, \"oauth\" with access "
                               "and refresh, or \"wellknown\" with key and token");
-    if (!fits_a_header(json_str(entry, "key")))
+    if (!fits_a_header(json_str(entry, "key")) || !fits_a_header(json_str(entry, "access")))
         return error_set_kind(err, ERROR_INVALID,
                               "the key holds a control or non-ASCII character; copy it again");
+    if (json_str(entry, "metadata.resourceName") &&
+        azure_check_resource(json_str(entry, "metadata.resourceName"), err) < 0)
+        return -1;
     if (env_get("OPENCODE_AUTH_CONTENT"))
         return error_set_kind(err, ERROR_INVALID,
                               "credentials come from OPENCODE_AUTH_CONTENT; change or unset that");

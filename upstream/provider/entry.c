@@ -1,6 +1,7 @@
 #include "provider/entry.h"
 
 #include "base/text.h"
+#include "provider/copilot/copilot.h"
 #include "provider/variants.h"
 
 #define COMPATIBLE "@ai-sdk/openai-compatible"
@@ -99,7 +100,9 @@ struct model *entry_model(const char *provider_id, const json *spec, const json 
     model->api_id = xstrdup(api_id);
     model->name = xstrdup(json_str_or(entry, "name", id));
     model->family = xstrdup(json_str_or(entry, "family", ""));
-    model->npm = xstrdup(npm_of(spec, entry));
+    model->npm = xstrdup(str_is(provider_id, COPILOT_ID) && !json_str(entry, "provider.npm")
+                             ? copilot_usual_package(api_id)
+                             : npm_of(spec, entry));
     model->protocol = package_named(model->npm).protocol;
     if (shape && model->protocol != PROTOCOL_ANTHROPIC && model->protocol != PROTOCOL_GEMINI)
         model->protocol = str_is(shape, "responses") ? PROTOCOL_RESPONSES : PROTOCOL_CHAT;
@@ -195,7 +198,7 @@ const json *entry_small(const json *spec, const json *models, const struct model
     double price = json_num(main->cost, "input", 0);
 
     if (best && entry_is_offered(best))
-        return !main->cost || json_num(best, "cost.input", 0) < price ? best : NULL;
+        return !main->cost || json_num(best, "cost.input", 0) <= price ? best : NULL;
     best = NULL;
     /* Free models are left out, since their hosts may keep what they are sent. */
     JSON_EACH (entry, models)

@@ -24,9 +24,16 @@ static const char *const misspoken[] = {
     NULL,
 };
 static const char *const spent[] = {
-    "insufficient_quota",     "credit_balance_exhausted", "spend_limit_exceeded",
-    "usage_not_included",     "usage_limit_reached",      "insufficient balance",
-    "exceeded_current_quota", "invalid_prompt",           NULL,
+    "insufficient_quota",       "credit_balance_exhausted",
+    "spend_limit_exceeded",     "usage_not_included",
+    "usage_limit_reached",      "insufficient balance",
+    "exceeded_current_quota",   "usage limit reached",
+    "reached your usage limit", NULL,
+};
+static const char *const no_such_model[] = {
+    "model_not_found", "model_not_supported", "model is not supported",
+    "model not found", "unknown model",       "not a valid model",
+    "invalid model",   "model not exist",     NULL,
 };
 static const char *const bad_key[] = {
     "authentication_error", "invalid_api_key", "api key not valid",
@@ -173,13 +180,21 @@ static enum failure_kind kind_of(int status, const char *clues, bool sent_files)
 
 static bool may_pass(int status, const json *headers, const char *clues)
 {
-    if (holds_any(clues, spent) || json_is(headers, "x-should-retry", "false"))
+    if (holds_any(clues, spent) || str_holds(clues, "invalid_prompt") ||
+        json_is(headers, "x-should-retry", "false"))
         return false;
     if (json_is(headers, "x-should-retry", "true") || holds_any(clues, misspoken))
         return true;
     if (status)
         return status == 408 || status == 409 || status == 429 || status >= 500;
     return holds_any(clues, throttled) || holds_any(clues, transient);
+}
+
+static bool is_out_of_reach(int status, const char *clues)
+{
+    return status == 402 || status == 404 || status == 429 || status >= 500 ||
+           (status == 403 && str_holds(clues, "model")) || holds_any(clues, spent) ||
+           holds_any(clues, no_such_model);
 }
 
 /* An error inside a stream may name the status that it would have had. */
@@ -240,6 +255,9 @@ struct verdict failure_judge(const struct provider_error *error)
         verdict.failure.retryable = true;
         verdict.wait_ms = wait_asked(error->headers, fields, said);
     }
+    verdict.failure.unavailable =
+        verdict.failure.retryable ||
+        (verdict.failure.kind == FAILURE_API && is_out_of_reach(status, clues));
     verdict.failure.message = describe(error, &verdict, said);
     free(clues);
     free(said);

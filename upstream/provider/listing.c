@@ -24,7 +24,7 @@ static char *models_text(struct listing *listing, const struct provider *provide
     char *best = provider_default_model(&listing->lookup, provider), *text = NULL;
 
     json_add(listing->defaults, provider->id, json_string(best));
-    if (best && wanted && provider->in_catalog && !provider->settings) {
+    if (best && wanted && provider->in_catalog && !provider->settings && !provider->plan) {
         text = catalog_listing(listing->lookup.catalog, provider->id);
     } else if (best && wanted) {
         json *models = provider_models(&listing->lookup, provider, NULL);
@@ -119,7 +119,9 @@ json *listing_login_methods(const json *config)
     for (size_t i = 0; i < ids.len; i++) {
         struct provider *provider = provider_load(&lookup, ids.at[i], NULL);
 
-        if (provider)
+        if (provider && json_get(provider->spec, "methods") && provider->is_builtin)
+            json_add(methods, provider->id, json_copy(json_get(provider->spec, "methods")));
+        else if (provider)
             json_add(methods, provider->id, json_build("[{type:'api', label:'API key'}]"));
         provider_free(provider);
     }

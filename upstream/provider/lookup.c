@@ -4,7 +4,10 @@
 #include "base/identity.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "provider/azure.h"
 #include "provider/builtin.h"
+#include "provider/chatgpt/chatgpt.h"
+#include "provider/copilot/copilot.h"
 #include "provider/credentials.h"
 #include "provider/discovery.h"
 #include "provider/entry.h"
@@ -95,7 +98,7 @@ static bool is_described(const struct provider *provider, const char *model_id)
     const json *settings = provider->settings;
     const char *address = configured_address(settings);
 
-    if (provider->is_local_kind)
+    if (provider->is_local_kind || str_is(provider->id, COPILOT_ID))
         return true;
     if (!address || !json_at(configured_model(settings, model_id), "limit.context"))
         return false;
@@ -121,6 +124,25 @@ static bool names_a_key(const json *variables, const char *name)
            str_ends(name, "_PAT");
 }
 
+/* A plan's token goes only to the plan's own address, never to one that was meant for a key. */
+static bool take_login(struct provider *provider, const json *stored)
+{
+    if (str_is(provider->id, COPILOT_ID)) {
+        json_set_str(json_ensure(provider->spec, "options"), "enterpriseUrl",
+                     json_str(stored, "enterpriseUrl"));
+        return take_key(provider, json_str(stored, "refresh"), "custom");
+    }
+    if (!str_is(provider->id, CHATGPT_ID))
+        return false;
+    provider->plan = PLAN_CHATGPT;
+    provider->own_address = false;
+    provider->source = "custom";
+    provider->key = xstrdup(json_str(stored, "access"));
+    json_set(json_ensure(provider->spec, "options"), "baseURL", NULL);
+    json_set_str(provider->spec, "api", json_str(provider->spec, "login.api"));
+    return true;
+}
+
 static void find_key(struct provider *provider, struct lookup *lookup)
 {
     const json *variables = json_get(provider->spec, "env"), *stored;
@@ -129,6 +151,8 @@ static void find_key(struct provider *provider, struct lookup *lookup)
         return;
     stored = json_get(lookup_credentials(lookup), provider->id);
     if (json_is(stored, "type", "api") && take_key(provider, json_str(stored, "key"), "api"))
+        return;
+    if (json_is(stored, "type", "oauth") && take_login(provider, stored))
         return;
     JSON_EACH (variable, variables) {
         const char *name = json_str_or(variable, NULL, "");
@@ -171,21 +195,16 @@ static void apply_settings(struct provider *provider)
     provider->own_address = configured_address(provider->settings) != NULL;
 }
 
-/* Azure's address is made from the name of the customer's resource. */
-static void address_azure(json *spec)
+static void address_copilot(struct provider *provider)
 {
-    const char *resource = json_str(spec, "options.resourceName");
-    const char *variable = json_str_or(json_first(json_get(spec, "env")), NULL, "");
+    const char *enterprise = json_str(provider->spec, "options.enterpriseUrl");
+    json *login = json_get(provider->spec, "login");
+    char *domain = str_blank(enterprise) ? NULL : copilot_use_enterprise(login, enterprise, NULL);
 
-    if (!json_is(spec, "npm", "@ai-sdk/azure") || json_str(spec, "api"))
-        return;
-    if (!str_ends(variable, "RESOURCE_NAME"))
-        variable = "AZURE_RESOURCE_NAME";
-    char *address = resource ? xasprintf("https://%s.openai.azure.com/openai/v1", resource)
-                             : xasprintf("https://${%s}.openai.azure.com/openai/v1", variable);
-
-    json_set_str(spec, "api", address);
-    free(address);
+    provider->plan = PLAN_COPILOT;
+    if (!provider->own_address && (domain || str_blank(enterprise)))
+        json_set_str(provider->spec, "api", json_str(login, "api"));
+    free(domain);
 }
 
 struct provider *provider_load(struct lookup *lookup, const char *id, const char *model_id)
@@ -200,8 +219,10 @@ struct provider *provider_load(struct lookup *lookup, const char *id, const char
         return NULL;
     }
     apply_settings(provider);
-    address_azure(provider->spec);
     find_key(provider, lookup);
+    azure_adjust_spec(provider->spec, json_get(lookup->credentials, id));
+    if (str_is(id, COPILOT_ID))
+        address_copilot(provider);
     return provider;
 }
 
@@ -288,20 +309,29 @@ static json *listed_models(struct lookup *lookup, const struct provider *provide
     return models;
 }
 
-/* The entries from below the config. */
-static json *known_models(struct lookup *lookup, const struct provider *provider, const char *only)
+static json *chosen_models(const json *all, const char *only)
 {
-    if (provider->in_catalog)
-        return listed_models(lookup, provider, only);
-
-    const json *all =
-        provider->builtin_models ? provider->builtin_models : discovered_models(provider);
     json *models = json_object();
 
     if (only)
         json_add(models, only, json_copy(entry_named(all, only)));
     else
         json_merge(models, all);
+    return models;
+}
+
+/* The entries from below the config. */
+static json *known_models(struct lookup *lookup, const struct provider *provider, const char *only)
+{
+    json *account = provider->plan == PLAN_COPILOT ? copilot_models(provider) : NULL;
+    const json *all = account ? account : provider->builtin_models;
+    json *models = provider->in_catalog
+                       ? listed_models(lookup, provider, only)
+                       : chosen_models(all ? all : discovered_models(provider), only);
+
+    if (provider->plan == PLAN_CHATGPT)
+        chatgpt_narrow_models(models);
+    json_free(account);
     return models;
 }
 
@@ -367,6 +397,8 @@ static const char *address_variable(const struct provider *provider, const char 
 {
     bool listed = entry_list_holds(json_get(provider->spec, "env"), name);
 
+    if (str_ends(name, "RESOURCE_NAME") && json_str(provider->spec, "options.resourceName"))
+        return json_str(provider->spec, "options.resourceName");
     if (provider->settings || (listed && !names_a_key(NULL, name)))
         return env_get(name);
     return NULL;
@@ -430,7 +462,10 @@ struct model *provider_model(const struct provider *provider, const json *entry,
     free(model->base_url);
     model->base_url = address;
     model->key = xstrdup(provider->key);
-    model->is_local = provider->is_local_kind || http_is_loopback(address);
+    model->plan = provider->plan;
+    model->login = model->plan ? json_copy(json_get(provider->spec, "login")) : NULL;
+    model->is_local = provider->is_local_kind || (!model->plan && http_is_loopback(address));
+    azure_adjust_model(model);
     JSON_EACH (header, model->headers) {
         const char *name = json_key(header), *value = json_str(header, NULL);
 

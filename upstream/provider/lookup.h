@@ -34,6 +34,7 @@ struct provider {
     char *key;            /* or NULL */
     const char *source;   /* of the key, else of the provider: "config", "api", "env" or "custom" */
     char *key_variable;   /* where the source is "env" */
+    enum plan plan;
     bool is_builtin, in_catalog;
     bool is_local_kind; /* Ollama, LM Studio or llama.cpp */
     bool own_address;   /* the config says where it is */

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/identity.h"
+#include "base/net.h"
 #include "base/text.h"
 
 enum { OUTPUT_CAP = 32000, OUTPUT_WHEN_UNKNOWN = 16000 };
@@ -25,6 +26,7 @@ struct model *model_copy(const struct model *model)
     copy->options = json_copy(model->options);
     copy->variants = json_copy(model->variants);
     copy->cost = json_copy(model->cost);
+    copy->login = json_copy(model->login);
     return copy;
 }
 
@@ -45,6 +47,7 @@ void model_free(struct model *model)
     json_free(model->options);
     json_free(model->variants);
     json_free(model->cost);
+    json_free(model->login);
     free(model);
 }
 
@@ -71,6 +74,16 @@ int64_t model_max_output(const struct model *model)
     if (model->context_limit > 0 && cap > model->context_limit / 3)
         cap = MAX_OF(1, model->context_limit / 3);
     return cap;
+}
+
+bool model_is_hosted(const struct model *model)
+{
+    struct origin origin = {0};
+    bool near = model->is_local || (!model->plan && origin_parse(&origin, model->base_url) &&
+                                    net_scope(origin.host) != SCOPE_PUBLIC);
+
+    origin_release(&origin);
+    return !near;
 }
 
 /* The prices of the highest tier that a prompt of this size exceeds. */
@@ -108,10 +121,11 @@ double model_cost(const struct model *model, const struct usage *usage)
 
 json *model_headers(const struct model *model)
 {
-    const char *name = model->protocol == PROTOCOL_ANTHROPIC ? "x-api-key"
-                       : model->protocol == PROTOCOL_GEMINI  ? "x-goog-api-key"
-                       : str_is(model->npm, "@ai-sdk/azure") ? "api-key"
-                                                             : NULL;
+    const char *name = model->plan                             ? NULL
+                       : model->protocol == PROTOCOL_ANTHROPIC ? "x-api-key"
+                       : model->protocol == PROTOCOL_GEMINI    ? "x-goog-api-key"
+                       : str_is(model->npm, "@ai-sdk/azure")   ? "api-key"
+                                                               : NULL;
     json *headers = json_build("{anthropic-version:s}",
                                model->protocol == PROTOCOL_ANTHROPIC ? "2023-06-01" : NULL);
 

@@ -5,6 +5,9 @@
 
 enum protocol { PROTOCOL_CHAT, PROTOCOL_RESPONSES, PROTOCOL_ANTHROPIC, PROTOCOL_GEMINI };
 
+/* A subscription, which has its own rules on top of the protocol. */
+enum plan { PLAN_NONE, PLAN_COPILOT, PLAN_CHATGPT };
+
 /* `input` leaves out cached tokens, and `output` leaves out reasoning. */
 struct usage {
     int64_t input, output, reasoning, cache_read, cache_write;
@@ -27,7 +30,9 @@ struct model {
     int64_t context_limit, input_limit, output_limit; /* in tokens; 0 is unknown */
     bool reasons, sees_images, takes_temperature;
     char *reasoning_field; /* the catalog's interleaved.field */
-    bool is_local;         /* on this machine, so it may be slow */
+    enum plan plan;
+    json *login;   /* for a plan, the provider's "login" */
+    bool is_local; /* on this machine, so it may be slow */
 };
 
 NEVER_NULL struct model *model_copy(const struct model *model);
@@ -36,6 +41,8 @@ void model_free(struct model *model);
 NEVER_NULL const char *protocol_name(enum protocol protocol);
 /* The output cap to send: within the model's limit, and leaving most of the window for input. */
 int64_t model_max_output(const struct model *model);
+/* Whether it runs neither on this machine nor on a private network. */
+bool model_is_hosted(const struct model *model);
 /* In US dollars. */
 double model_cost(const struct model *model, const struct usage *usage);
 /* The headers that any request to its server needs: the key in the protocol's form, Anthropic's

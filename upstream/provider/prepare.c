@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "provider/builtin.h"
+#include "provider/chatgpt/renewal.h"
+#include "provider/copilot/copilot.h"
 #include "provider/credentials.h"
 #include "provider/demo.h"
 #include "provider/discovery.h"
@@ -89,7 +91,11 @@ static void discover(struct job *job, struct lookup *lookup, const char *id, con
                         ? provider_address(provider, NULL, NULL)
                         : NULL;
 
-    if (address) {
+    if (provider && provider->plan == PLAN_COPILOT && provider_is_set_up(provider)) {
+        job->waits++;
+        copilot_prepare(provider, json_str_or(json_get(models, model_id), "id", model_id), resume,
+                        job);
+    } else if (address) {
         job->waits++;
         discovery_start(address, provider->key, json_at(provider->spec, "options.headers"),
                         json_str_or(json_get(models, model_id), "id", model_id), resume, job);
@@ -104,6 +110,8 @@ static void ask_configured_servers(struct job *job, struct lookup *lookup)
         return;
     JSON_EACH (section, json_get(job->config, "provider"))
         discover(job, lookup, json_key(section), NULL);
+    if (!json_get(json_get(job->config, "provider"), COPILOT_ID))
+        discover(job, lookup, COPILOT_ID, NULL);
 }
 
 static void choose_default(struct job *job, struct lookup *lookup)
@@ -226,7 +234,10 @@ void providers_stop(void)
 {
     stopping = true;
     discovery_stop();
+    copilot_stop();
+    signins_stop();
     refresh_stop();
+    renewal_stop();
     demo_stop();
     stopping = false;
 }

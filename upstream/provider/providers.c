@@ -2,6 +2,7 @@
 
 #include "base/identity.h"
 #include "base/text.h"
+#include "provider/copilot/copilot.h"
 #include "provider/demo.h"
 #include "provider/discovery.h"
 #include "provider/entry.h"
@@ -94,7 +95,11 @@ static int check_answered(const struct provider *provider, struct error *err)
     char *address = provider_address(provider, NULL, NULL), *shown = shape_address(address);
     const char *failure = address ? json_str(discovery_report(address), "failure") : NULL;
 
-    if (failure)
+    if (provider->plan == PLAN_COPILOT && (failure = copilot_failure()))
+        error_fill(err, ERROR_NOT_FOUND,
+                   "cannot get the models of %s from %s: %s. `%s auth login %s` logs in again.",
+                   provider->id, shown, failure, identity()->name, provider->id);
+    else if (failure)
         error_fill(err, ERROR_NOT_FOUND,
                    "cannot get the models of %s from %s: %s. Is its server running?", provider->id,
                    shown, failure);
@@ -206,8 +211,16 @@ static bool may_be_default(const struct provider *provider)
                                             str_ends(provider->key_variable, "_API_KEY"));
 }
 
-/* The default among `ids`. Whoever configured a server of their own meant to use it, so while it
- * has no models this fails rather than go on to a provider outside the config. */
+/* Whoever configured a server of their own, or logged in to a plan, meant to use it. */
+static bool was_meant(const struct provider *provider)
+{
+    if (provider->plan)
+        return may_be_default(provider);
+    return provider->settings && (provider->own_address || provider->is_local_kind);
+}
+
+/* The default among `ids`. While a provider that was meant has no models, this fails rather than go
+ * on to one outside the config. */
 static int seek_default(char **name, struct lookup *lookup, const struct strv *ids,
                         struct error *err)
 {
@@ -220,7 +233,7 @@ static int seek_default(char **name, struct lookup *lookup, const struct strv *i
 
         if (provider && may_be_default(provider) && (settings || !silent))
             *name = best_name(lookup, provider);
-        if (provider && settings && !silent && (provider->own_address || provider->is_local_kind))
+        if (provider && !silent && was_meant(provider))
             silent = provider;
         else
             provider_free(provider);
@@ -254,7 +267,7 @@ char *providers_default_name(struct lookup *lookup, struct error *err)
     else if (rc == 0 && !name)
         error_fill(err, ERROR_INVALID,
                    "no provider is set up. To get one:\n"
-                   "  - run `%s auth login` and paste an API key, or\n"
+                   "  - run `%s auth login` to paste an API key or log in to a plan, or\n"
                    "  - set ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or another "
                    "provider's variable, or\n"
                    "  - start Ollama, LM Studio or llama.cpp.\n"

@@ -30,7 +30,8 @@ NEVER_NULL struct model *providers_find_small(const json *config, const struct m
 /* Fails, saying why, if a provider is unknown or turned off, or its server did not answer. */
 int providers_check(const json *config, const char *id, struct error *err);
 
-/* Drops background work, so that nothing delays an exit. A `done` still owed may never come. */
+/* Drops background work, so that nothing but a token's refresh delays an exit. A `done` still owed
+ * may never come. Not from a callback. */
 void providers_stop(void);
 
 /* For this folder's own use. */

@@ -11,6 +11,7 @@ static const struct {
 } servers[] = {
     {SERVER_AZURE, ".openai.azure.com", "azure", "@ai-sdk/azure"},
     {SERVER_CEREBRAS, "//api.cerebras.ai", "cerebras", "@ai-sdk/cerebras"},
+    {SERVER_COPILOT, ".githubcopilot.com", "github-copilot"},
     {SERVER_DEEPSEEK, "//api.deepseek.com", "deepseek"},
     {SERVER_GOOGLE, "//generativelanguage.googleapis.com", "google"},
     {SERVER_GROQ, "//api.groq.com", "groq", "@ai-sdk/groq"},

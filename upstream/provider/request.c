@@ -5,6 +5,7 @@
 #include <ctype.h>
 
 #include "base/codec.h"
+#include "base/identity.h"
 #include "base/text.h"
 #include "provider/wire.h"
 
@@ -152,13 +153,15 @@ static size_t encode_new_messages(const struct encoder *encoder)
 struct marks {
     const struct message *at[1 + MAX_CACHE_HINTS];
     size_t len;
+    bool on_items; /* Copilot's chat has its own mark, on a message and not on its last block */
 };
 
 /* With the system text's, these make the four that are allowed. */
 static struct marks choose_marks(const struct encoder *encoder)
 {
     const struct request *request = encoder->request;
-    struct marks marks = {0};
+    struct marks marks = {.on_items = encoder->wire == &wire_chat &&
+                                      encoder->quirks.server == SERVER_COPILOT};
     size_t hints = 0;
 
     if (!encoder->wire->takes_marks || !encoder->wire->takes_marks(encoder))
@@ -186,7 +189,10 @@ static void write_message(struct buf *out, const struct message *message, const 
 {
     buf_add_slice(out, buf_slice(&message->encoded));
     for (size_t i = 0; i < marks->len; i++)
-        if (marks->at[i] == message)
+        if (marks->at[i] == message && marks->on_items)
+            buf_splice(out, out->len - 1, 0,
+                       slice_of(",\"copilot_cache_control\":{\"type\":\"ephemeral\"}"));
+        else if (marks->at[i] == message)
             buf_splice(out, out->len - strlen("}]}"), 0,
                        slice_of(",\"cache_control\":{\"type\":\"ephemeral\"}"));
     buf_add_char(out, ',');
@@ -273,17 +279,51 @@ static void add_query(struct buf *url, const json *parameters)
     }
 }
 
+bool encoder_sends_files(const struct encoder *encoder)
+{
+    const struct request *request = encoder->request;
+
+    for (size_t i = 0; i < request->message_count; i++)
+        VEC_EACH (block, request->messages[i]->blocks)
+            if (json_first(block->files))
+                return request->model->sees_images;
+    return false;
+}
+
+bool encoder_caps_output(const struct encoder *encoder)
+{
+    enum plan plan = encoder->model->plan;
+
+    return plan != PLAN_CHATGPT &&
+           !(plan == PLAN_COPILOT && str_holds(encoder->model->api_id, "gpt"));
+}
+
+static json *plan_headers(const struct encoder *encoder)
+{
+    const struct request *request = encoder->request;
+
+    if (encoder->model->plan == PLAN_CHATGPT)
+        return json_build("{originator:s, session-id:s}", identity()->name, request->session_id);
+    if (encoder->model->plan != PLAN_COPILOT)
+        return NULL;
+    return json_build("{x-initiator:s, x-interaction-id:s, copilot-vision-request:s}",
+                      request->from_person ? "user" : "agent", request->session_id,
+                      encoder_sends_files(encoder) ? "true" : NULL);
+}
+
 static json *request_headers(const struct encoder *encoder)
 {
     const char *session = encoder->request->session_id;
-    json *own = model_headers(encoder->model);
+    json *own = model_headers(encoder->model), *plan = plan_headers(encoder);
     json *headers = json_build(
         "{content-type:'application/json', anthropic-beta:s, x-session-id:s, x-session-affinity:s, "
         "x-opencode-session-id:s, x-opencode-session:s}",
         encoder->wire->betas ? encoder->wire->betas(encoder) : NULL, session, session, session,
         str_starts(encoder->model->provider_id, "opencode") ? session : NULL);
 
+    add_headers(headers, plan);
     add_headers(headers, own);
+    json_free(plan);
     json_free(own);
     return headers;
 }

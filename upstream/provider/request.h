@@ -45,6 +45,7 @@ struct request {
     const char *system;
     const json *tools;   /* a list of {name, description, parameters}, or NULL */
     bool tools_declined; /* they are listed, to keep the prefix, but must not be called */
+    bool from_person;    /* it ends in what the person has just typed, which Copilot bills */
     struct message **messages;
     size_t message_count;
     int64_t max_output; /* 0 is model_max_output() */

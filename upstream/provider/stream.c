@@ -6,9 +6,12 @@
 
 #include "base/clock.h"
 #include "base/http.h"
+#include "base/identity.h"
 #include "base/log.h"
 #include "base/loop.h"
 #include "base/text.h"
+#include "provider/chatgpt/chatgpt.h"
+#include "provider/chatgpt/renewal.h"
 #include "provider/failure.h"
 #include "provider/reader.h"
 
@@ -35,6 +38,7 @@ struct stream {
     bool sent_files;
     int64_t timeout_ms, header_timeout_ms, chunk_timeout_ms; /* 0 is none */
     int max_retries, retries;
+    char *refused_token; /* a ChatGPT token that got 401, which earns one more try */
     struct timer *timer;
     bool in_callback, cancelled;
 
@@ -65,6 +69,8 @@ static void drop_attempt(struct stream *stream)
 static void stream_free(struct stream *stream)
 {
     drop_attempt(stream);
+    renewal_leave(stream);
+    free(stream->refused_token);
     timer_free(stream->timer);
     model_free(stream->model);
     free(stream->url);
@@ -148,6 +154,13 @@ static struct verdict judge_status(const struct stream *stream)
         body = json_slice(buf_slice(&stream->error_body));
     struct verdict verdict = judge(stream, stream->status, body);
     json_free(body);
+    if (stream->model->plan && stream->status == 401) {
+        char *said = verdict.failure.message;
+
+        verdict.failure.message = xasprintf("%s (run `%s auth login %s`)", said, identity()->name,
+                                            stream->model->provider_id);
+        free(said);
+    }
     return verdict;
 }
 
@@ -155,12 +168,21 @@ static struct verdict broken_off(const struct stream *stream, const char *cause,
 {
     char *text = xasprintf("%s: %s", stream->model->provider_id, cause);
     struct verdict verdict = {
-        .failure = {.message = log_mask(text), .retryable = http_may_recover(stream->http)},
+        .failure = {.message = log_mask(text),
+                    .retryable = http_may_recover(stream->http),
+                    .unavailable = true},
         .few_retries = few_retries,
     };
 
     free(text);
     return verdict;
+}
+
+static void renew_and_resend(struct stream *stream)
+{
+    stream->refused_token = xstrdup(stream->model->key);
+    drop_attempt(stream);
+    timer_start(stream->timer, 0);
 }
 
 /* `cause` is why the attempt ended, should the reply turn out not to be whole. */
@@ -173,7 +195,9 @@ static void conclude(struct stream *stream, const char *cause, bool few_retries)
     if (reader->complete && reply->finish == FINISH_LENGTH && !reply->blocks.len &&
         !reply->usage.output && !reply->usage.reasoning)
         reader_fail_with(reader, "context_length_exceeded", "the window has no room for an answer");
-    if (stream->status >= 300)
+    if (stream->status == 401 && stream->model->plan == PLAN_CHATGPT && !stream->refused_token)
+        renew_and_resend(stream);
+    else if (stream->status >= 300)
         fail(stream, judge_status(stream));
     else if (reader->error)
         fail(stream, judge(stream, 0, reader->error));
@@ -263,7 +287,7 @@ static void on_end(void *arg, const char *failure)
              absent || overdue);
 }
 
-static void send_attempt(struct stream *stream)
+static void post(struct stream *stream)
 {
     static const struct http_events events = {on_head, on_data, on_drained, on_end};
     struct http_spec spec = {.method = "POST",
@@ -284,6 +308,38 @@ static void send_attempt(struct stream *stream)
     stream->started_ms = clock_steady_ms();
     stream->http = http_start(&spec, &events, stream);
     set_deadline(stream, stream->header_timeout_ms);
+}
+
+static void on_credential(void *arg, const json *credential, const struct failure *failure)
+{
+    struct stream *stream = arg;
+
+    if (failure) {
+        struct verdict verdict = {*failure, .few_retries = true};
+
+        verdict.failure.message = xstrdup(failure->message);
+        fail(stream, verdict);
+        return;
+    }
+    str_set(&stream->model->key, json_str(credential, "access"));
+    chatgpt_authorize(stream->headers, credential);
+    post(stream);
+}
+
+/* A turn may outlast a ChatGPT token, so each attempt takes the present one. */
+static void send_attempt(struct stream *stream)
+{
+    if (stream->model->plan != PLAN_CHATGPT) {
+        post(stream);
+        return;
+    }
+    json *credential = renewal_current(stream->refused_token);
+
+    if (credential)
+        on_credential(stream, credential, NULL);
+    else
+        renewal_wait(stream->model->login, stream->refused_token, on_credential, stream);
+    json_free(credential);
 }
 
 /* `false` turns a limit off. */
@@ -318,15 +374,6 @@ static json *renamed_tools(const json *tools)
     return names;
 }
 
-static bool holds_files(const struct request *request)
-{
-    for (size_t i = 0; i < request->message_count; i++)
-        VEC_EACH (block, request->messages[i]->blocks)
-            if (json_first(block->files))
-                return request->model->sees_images;
-    return false;
-}
-
 struct stream *stream_start(const struct request *request, bool retries,
                             const struct stream_events *events, void *arg)
 {
@@ -340,7 +387,7 @@ struct stream *stream_start(const struct request *request, bool retries,
                               .wire = encoder.wire,
                               .quirks = encoder.quirks,
                               .tool_names = renamed_tools(request->tools),
-                              .sent_files = holds_files(request),
+                              .sent_files = encoder_sends_files(&encoder),
                               .timer = timer_new(on_timer, stream)};
     stream->url = encoder_address(&encoder, &stream->headers);
     encoder_write_body(&encoder, &stream->body);

@@ -39,6 +39,7 @@ struct failure {
     char *message; /* for people, without secrets */
     int status;    /* 0 if no HTTP status was at fault */
     bool retryable;
+    bool unavailable; /* the model is out of reach or of quota, and the request is not at fault */
 };
 
 /* What these are given is lent. None comes before stream_start has returned. */

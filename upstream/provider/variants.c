@@ -116,6 +116,10 @@ static void add_declared(json *variants, const struct model *model, const json *
         add_levels(variants, model, "low medium high");
     else if (model->protocol == PROTOCOL_GEMINI)
         add_levels(variants, model, "minimal high");
+    if (quirks_of(model).server == SERVER_ZAI && model->protocol == PROTOCOL_CHAT) {
+        json_add(variants, "off", json_build("{thinking:{type:'disabled'}}"));
+        json_add(variants, "on", json_build("{thinking:{type:'enabled'}}"));
+    }
 }
 
 static void add_guessed(json *variants, const struct model *model)

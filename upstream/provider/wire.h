@@ -49,6 +49,9 @@ extern const struct wire wire_anthropic, wire_chat, wire_gemini, wire_responses;
 void encoder_init(struct encoder *encoder, const struct request *request);
 void encoder_release(struct encoder *encoder);
 void encoder_write_body(const struct encoder *encoder, struct buf *out);
+bool encoder_sends_files(const struct encoder *encoder);
+/* Whether the server takes a limit on the output. */
+bool encoder_caps_output(const struct encoder *encoder);
 /* Gives the URL and the headers. */
 NEVER_NULL char *encoder_address(const struct encoder *encoder, json **headers);
 

@@ -301,6 +301,7 @@ static void on_end(void *arg, const struct reply *reply, const struct failure *f
     note_savings(step);
     if (failure && !step->error) {
         step->failure = failure->kind;
+        step->unavailable = failure->unavailable;
         step_set_error(step, failure_error(step, failure));
     } else if (reply->finish == FINISH_FILTERED) {
         step_set_error(step, turn_error("ContentFilterError",

@@ -29,6 +29,7 @@ struct step {
     /* The outcome. */
     json *error;               /* in OpenCode's shape */
     enum failure_kind failure; /* FAILURE_API unless the provider said more */
+    bool unavailable;          /* as in struct failure */
     enum finish finish;
     struct usage usage;
     double cost;

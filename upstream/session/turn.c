@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "session/compact.h"
+#include "session/fallback.h"
 #include "session/news.h"
 #include "session/sessions.h"
 #include "session/step.h"
@@ -68,6 +69,7 @@ void turn_abort(struct turn *turn)
 {
     turn->aborted = true;
     context_hurry(turn);
+    fallback_hurry(turn);
     if (turn->step)
         step_abort(turn->step);
 }
@@ -279,7 +281,8 @@ static void step_over(struct step *step)
     const char *reminder = NULL;
     struct buf text = {0};
 
-    if (step->error && !turn->aborted && recover(step))
+    if (step->error && !turn->aborted &&
+        (recover(step) || fallback_start(step, next_step, step_over)))
         return;
     turn->steps += !step->scripted;
     if (!turn->crowded)
@@ -329,6 +332,17 @@ static void warn_of_limits(const struct turn *turn, const struct assembly *assem
                        model->provider_id, model->id);
 }
 
+static bool ends_in_typed_message(const struct turn *turn)
+{
+    const struct history *history = turn->context->history;
+    bool typed = false;
+
+    JSON_EACH (part, json_get(turn->prompt, "parts"))
+        typed |= !json_bool(part, "synthetic", false);
+    return typed && !turn->parent && !turn->steps && history->entries.len &&
+           str_is(history->entries.at[history->entries.len - 1]->id, json_str(turn->user, "id"));
+}
+
 static void ask(struct turn *turn, struct assembly *assembly)
 {
     struct step *step = step_new(turn, turn->context->model, json_str(turn->user, "id"), step_over);
@@ -339,6 +353,7 @@ static void ask(struct turn *turn, struct assembly *assembly)
     step->pruning = assembly->pruning;
     json_set_num(step->closing, "bytes", (double)assembly->bytes);
     assembly->request.tools_declined = turn->steps + 1 >= max_steps(turn);
+    assembly->request.from_person = ends_in_typed_message(turn);
     step_ask(step, &assembly->request);
 }
 

@@ -6,6 +6,7 @@
 
 #include "session/assemble.h"
 
+struct fallback;
 struct step;
 struct turn;
 struct undo;
@@ -30,7 +31,8 @@ struct turn {
     struct error refusal; /* why the prompt was not admitted */
     struct step *step;
     struct undo *undo;
-    char *first_part_id; /* of the user's message */
+    struct fallback *fallback; /* while it waits for its provider */
+    char *first_part_id;       /* of the user's message */
 
     int64_t steps;
     double cost; /* its subagents' included */
@@ -44,7 +46,7 @@ struct turn {
     bool stale;      /* the stored history was changed from outside */
     bool crowded;    /* the latest request was at the window's limit */
     bool overflowed; /* the provider found it too long */
-    bool summary_failed, small_model_failed;
+    bool summary_failed, small_model_failed, tried_fallback;
     const struct turn_events *events;
     void *arg;
 };

@@ -179,7 +179,12 @@ static void check_model(void *arg)
     else
         note(visit, "model", "warning", "%s/%s has no known context size; set its limit.context",
              model->provider_id, model->id);
-    reach(visit, model);
+    if (model->plan == PLAN_CHATGPT) {
+        note(visit, "provider", "ok", "a ChatGPT login is stored; only a prompt can check it");
+        conclude(visit);
+    } else {
+        reach(visit, model);
+    }
     model_free(model);
 }
 

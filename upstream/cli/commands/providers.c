@@ -5,8 +5,9 @@
 #include "base/console.h"
 #include "base/identity.h"
 #include "base/text.h"
+#include "cli/login.h"
 
-enum { NAMES_SHOWN = 9 };
+enum { NAMES_SHOWN = 11 };
 
 static int list(const struct args *args)
 {
@@ -75,34 +76,12 @@ static void warn_if_unknown(const char *id, const struct strv *known)
     strv_release(&near);
 }
 
-static int store_key(struct api_client *client, const char *id)
-{
-    char *question = xasprintf("API key for %s:", id), *key = console_ask(question, true);
-    struct error err = {0};
-    json *done = NULL;
-
-    if (str_blank(key))
-        error_fill(&err, ERROR_INVALID, "no key was given");
-    else
-        done = api_wait(client, &err, json_build("{type:'api', key:s}", key), "PUT /auth/%s", id);
-    if (done)
-        console_say("Stored the key for %s. `%s doctor` checks the set-up.", id, identity()->name);
-    int status = done ? 0 : console_fail(&err);
-
-    json_free(done);
-    free(key);
-    free(question);
-    return status;
-}
-
 static int login(const struct args *args)
 {
-    const char *method = json_str(args->flags, "method");
-
-    if ((method && !str_holds(method, "api")) ||
-        (args->words.len && str_holds(args->words.at[0], "://")))
-        return console_error("only API keys are supported; run `%s auth login PROVIDER`",
-                             identity()->name);
+    if (args->words.len && str_holds(args->words.at[0], "://"))
+        return console_error(
+            "logging in to an address is not supported; run `%s auth login PROVIDER`",
+            identity()->name);
     struct api_client *client = api_client_local(NULL);
     /* A broken config must not stand in the way, so a failure here only costs the suggestions. */
     json *methods = api_wait(client, NULL, NULL, "GET /provider/auth");
@@ -114,7 +93,8 @@ static int login(const struct args *args)
 
     if (id)
         warn_if_unknown(id, &known);
-    int status = id ? store_key(client, id) : 1;
+    int status =
+        id ? log_in(client, id, json_get(methods, id), json_str(args->flags, "method")) : 1;
 
     free(id);
     strv_release(&known);
@@ -164,15 +144,15 @@ static int logout(const struct args *args)
 }
 
 static const struct flag login_flags[] = {
-    {"provider", 'p', "ID", "The provider to store a key for"},
-    {"method", 'm', "NAME", "How to log in: api"},
+    {"provider", 'p', "ID", "The provider to log in to"},
+    {"method", 'm', "NAME", "How to log in: api, or for openai also browser or headless"},
     {0},
 };
 
 static const struct command subcommands[] = {
     {"list", "ls", NULL, "Show which providers have credentials", NULL, list},
-    {"login", NULL, "[PROVIDER]", "Store an API key, typed unseen or piped in", login_flags, login,
-     .max_words = 1},
+    {"login", NULL, "[PROVIDER]", "Log in to a plan, or store an API key typed unseen or piped in",
+     login_flags, login, .max_words = 1},
     {"logout", NULL, "[PROVIDER]", "Remove a stored credential", NULL, logout, .max_words = 1},
     {0},
 };

@@ -2,7 +2,9 @@
 #include "base/text.h"
 #include "provider/anthropic/events.h"
 
-#define BETAS "interleaved-thinking-2025-05-14,fine-grained-tool-streaming-2025-05-14"
+#define INTERLEAVED "interleaved-thinking-2025-05-14"
+#define BINDING ",thinking-binding-controls-2026-08-01"
+#define BETAS INTERLEAVED ",fine-grained-tool-streaming-2025-05-14"
 
 enum { MIN_BUDGET = 1024, DEFAULT_BUDGET = 16000 };
 
@@ -40,13 +42,17 @@ static bool drops_void_thinking(const struct encoder *encoder)
 
 static void add_path(const struct encoder *encoder, struct buf *url)
 {
-    (void)encoder;
+    /* Copilot's other two endpoints have no "/v1". */
+    if (encoder->model->plan == PLAN_COPILOT && !slice_ends(buf_slice(url), "/v1"))
+        buf_add_str(url, "/v1");
     buf_add_str(url, "/messages");
 }
 
 static const char *betas(const struct encoder *encoder)
 {
-    return drops_void_thinking(encoder) ? BETAS ",thinking-binding-controls-2026-08-01" : BETAS;
+    if (encoder->model->plan == PLAN_COPILOT)
+        return drops_void_thinking(encoder) ? INTERLEAVED BINDING : INTERLEAVED;
+    return drops_void_thinking(encoder) ? BETAS BINDING : BETAS;
 }
 
 /* The budget is part of max_tokens, so that grows by it as far as the model allows. */

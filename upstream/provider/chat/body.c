@@ -21,13 +21,35 @@ static const struct option_place places[] = {
 /* Options that set up the client, or that belong to another protocol, and the keys that are ours.
  */
 static const char *const never_passed[] = {
-    "apiKey",       "apiVersion",   "authToken",         "baseURL",
-    "blockBinding", "chunkTimeout", "compatibility",     "enterpriseUrl",
-    "extraBody",    "fetch",        "headerTimeout",     "headers",
-    "include",      "includeUsage", "litellmProxy",      "maxRetries",
-    "model",        "name",         "queryParams",       "reasoningSummary",
-    "region",       "resourceName", "setCacheKey",       "stream",
-    "timeout",      "tools",        "useCompletionUrls", "supportsStructuredOutputs",
+    "apiKey",
+    "apiVersion",
+    "authToken",
+    "baseURL",
+    "blockBinding",
+    "chunkTimeout",
+    "compatibility",
+    "enterpriseUrl",
+    "extraBody",
+    "fetch",
+    "headerTimeout",
+    "headers",
+    "include",
+    "includeUsage",
+    "litellmProxy",
+    "maxRetries",
+    "model",
+    "name",
+    "queryParams",
+    "reasoningSummary",
+    "region",
+    "resourceName",
+    "setCacheKey",
+    "stream",
+    "timeout",
+    "tools",
+    "useCompletionUrls",
+    "supportsStructuredOutputs",
+    "useDeploymentBasedUrls",
     NULL,
 };
 
@@ -74,8 +96,9 @@ static void add_defaults(const struct encoder *encoder, json *body)
     bool is_openai = server == SERVER_OPENAI || server == SERVER_AZURE;
     bool newer_cap = is_openai || (encoder->quirks.openai_reasoning && server != SERVER_OPENROUTER);
 
-    json_set_num(body, newer_cap ? "max_completion_tokens" : "max_tokens",
-                 (double)encoder->max_output);
+    if (encoder_caps_output(encoder))
+        json_set_num(body, newer_cap ? "max_completion_tokens" : "max_tokens",
+                     (double)encoder->max_output);
     if (json_bool(encoder->options, "includeUsage", server != SERVER_MISTRAL))
         json_add(body, "stream_options", json_build("{include_usage:true}"));
     if (json_bool(encoder->options, "setCacheKey", is_openai || server == SERVER_OPENROUTER))

@@ -21,6 +21,8 @@ static enum reasoning_form reasoning_form(const struct model *model, const struc
     case SERVER_OPENAI:
     case SERVER_XAI:
         return FORM_NONE;
+    case SERVER_COPILOT:
+        return FORM_AS_RECEIVED;
     case SERVER_MISTRAL:
         return FORM_PIECES;
     case SERVER_OPENROUTER:
@@ -52,7 +54,8 @@ enum reasoning_rule chat_reasoning_rule(const struct model *model, const struct 
 
 bool chat_takes_marks(const struct encoder *encoder)
 {
-    return encoder->quirks.claude && encoder->quirks.server == SERVER_OPENROUTER;
+    return encoder->quirks.claude && (encoder->quirks.server == SERVER_OPENROUTER ||
+                                      encoder->quirks.server == SERVER_COPILOT);
 }
 
 static json *text_piece(const char *text)
@@ -283,7 +286,9 @@ static char *system_turn(const struct encoder *encoder)
     if (str_blank(system))
         return NULL;
     json *turn = json_build("{role:'system', content:o}", text_content(encoder, system));
-    if (chat_takes_marks(encoder))
+    if (chat_takes_marks(encoder) && encoder->quirks.server == SERVER_COPILOT)
+        json_add(turn, "copilot_cache_control", json_build("{type:'ephemeral'}"));
+    else if (chat_takes_marks(encoder))
         json_add(json_first(json_get(turn, "content")), "cache_control",
                  json_build("{type:'ephemeral'}"));
     char *text = json_text(turn);

@@ -79,6 +79,12 @@ static json *head(const struct encoder *encoder)
         json_set_str(body, "tool_choice", "none");
     if (!str_blank(request->system))
         json_set_str(body, "instructions", request->system);
+    if (!encoder_caps_output(encoder))
+        json_set(body, "max_output_tokens", NULL);
+    if (encoder->model->plan == PLAN_CHATGPT) {
+        json_set_bool(body, "store", false);
+        json_set_str(body, "instructions", request->system ? request->system : "");
+    }
     return body;
 }
 
