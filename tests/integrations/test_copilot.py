@@ -158,3 +158,16 @@ def test_the_panel_leads_through_the_login(agent, serve):
     github.approved = True
     events.next("server.instance.disposed")
     assert "connected" in panel(poll)["notice"]["text"]
+
+
+def test_a_newer_login_ends_the_wait_for_the_older_and_the_server_can_stop_during_one(agent, serve):
+    GitHub(agent).approved = False
+    server, base = serve(agent), "/provider/github-copilot/oauth"
+    waits = []
+    for _ in range(2):
+        server.post(f"{base}/authorize", {"method": 0})
+        waits.append(server.send("POST", f"{base}/callback", {"method": 0}))
+        server.get("/provider/auth")
+    assert b"a newer login" in waits[0].getresponse().read()
+    for connection in waits:
+        connection.close()

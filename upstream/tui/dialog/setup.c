@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "tui/dialog/field.h"
+#include "tui/dialog/panel.h"
 #include "tui/dialog/picker.h"
 #include "tui/dialog/sheet.h"
 #include "tui/state/choice.h"
@@ -13,6 +14,7 @@ enum { MAX_LOCAL_MODELS = 6 };
 
 /* Their addresses own the requests. */
 static char trust_check, welcome_check;
+static char *connecting; /* the provider's id */
 
 static void draw_held(struct lines *out, const json *standing, int width)
 {
@@ -118,6 +120,19 @@ static void have_providers(void *picker, struct api_result *result)
     picker_fill(picker, items);
 }
 
+static void have_methods(void *owner, struct api_result *result)
+{
+    const json *first = json_first(json_get(result->error ? NULL : result->body, connecting));
+    char *title = xasprintf("API key for %s", connecting);
+
+    (void)owner;
+    if (json_is(first, "type", "oauth") || json_get(first, "prompts"))
+        panel_run("signin", connecting);
+    else
+        field_open(title, NULL, true, store_key, json_string(connecting));
+    free(title);
+}
+
 void setup_connect(const char *provider)
 {
     if (!*provider) {
@@ -127,10 +142,9 @@ void setup_connect(const char *provider)
         REQUEST(picker, have_providers, NULL, "GET /provider?models=none");
         return;
     }
-    char *title = xasprintf("API key for %s", provider);
-
-    field_open(title, NULL, true, store_key, json_string(provider));
-    free(title);
+    fetch_drop(&connecting);
+    str_set(&connecting, provider);
+    REQUEST_OR_FAIL(&connecting, have_methods, NULL, "GET /provider/auth");
 }
 
 static int count_items(const json *items, const char *state)
@@ -192,6 +206,8 @@ static void way_picked(const json *item, const json *groups)
         choice_set_model(json_str(item, "model"));
     else if (json_is(item, "value", "key"))
         setup_connect("");
+    else if (json_is(item, "value", "signin"))
+        panel_run("signin", "");
     else if (json_is(item, "value", "demo"))
         REQUEST(NULL, demo_ready, json_object(), "POST /demo");
     else
@@ -226,6 +242,8 @@ static void have_survey(void *owner, struct api_result *result)
     add_local_models(items);
     json_append(items, json_build("{label:'Paste an API key', detail:'Anthropic, OpenAI, Google "
                                   "and others', value:'key'}"));
+    json_append(items,
+                json_build("{label:'Log in', detail:'Copilot, ChatGPT or Azure', value:'signin'}"));
     JSON_EACH (group, groups)
         found += count_items(group, "new");
     if (found)

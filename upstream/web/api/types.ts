@@ -196,6 +196,7 @@ export interface Row {
   detail?: string;
   tone?: Tone;
   bar?: number;
+  link?: boolean;
 }
 
 export interface Action {

@@ -8,14 +8,22 @@ export function Rows({ title, rows }: { title?: string; rows: Row[] }) {
   return (
     <section class="rows">
       {title && <h3>{title}</h3>}
-      {rows.map(({ label, value, detail, tone = "", bar }, index) => (
+      {rows.map(({ label, value, detail, tone = "", bar, link }, index) => (
         <div key={index} class="row">
           <div class="row-text">
             <span class={value ? "" : tone}>{label}</span>
             {detail && <small>{detail}</small>}
             {bar !== undefined && <progress value={bar} aria-label={label} />}
           </div>
-          <span class={`row-value ${tone}`}>{value}</span>
+          <span class={`row-value ${tone}`}>
+            {link && /^https?:\/\//.test(value ?? "") ? (
+              <a href={value} target="_blank" rel="noreferrer">
+                {value?.split("?")[0]}
+              </a>
+            ) : (
+              value
+            )}
+          </span>
         </div>
       ))}
     </section>

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { get, put, remove } from "../api/client";
 import type { Provider } from "../api/types";
+import { runPanel } from "../state/commands";
 import { loadSetup, providers } from "../state/project";
 import { Button } from "../widgets/buttons";
 import { Field, Form } from "../widgets/Form";
@@ -11,11 +12,22 @@ interface Credentials {
   environment: { id: string; variable: string }[];
 }
 
+interface Method {
+  type: "api" | "oauth";
+  prompts?: object[];
+}
+
+const isPlainKey = ({ type, prompts }: Method) => type === "api" && !prompts;
+
 export function Providers({ wanted }: { wanted?: string }) {
   const all = useLoaded(() => get<{ all: Provider[] }>("/provider", { models: "none" }));
   const credentials = useLoaded(() => get<Credentials>("/auth"));
+  const methods = useLoaded(() => get<Record<string, Method[]>>("/provider/auth"));
   const [round, setRound] = useState(0);
   const [chosen, choose] = useState(wanted);
+  const ways = methods.value?.[chosen ?? ""] ?? [];
+  const takesKey = !ways.length || ways.some(isPlainKey);
+  const logIn = () => runPanel("signin", chosen);
   const change = async (id: string, key?: string) => {
     const path = `/auth/${encodeURIComponent(id)}`;
     await (key ? put(path, { type: "api", key }) : remove(path));
@@ -41,9 +53,13 @@ export function Providers({ wanted }: { wanted?: string }) {
         ))}
         {!providers.value?.length && <p class="muted">None yet.</p>}
       </section>
-      <h3>Add a key</h3>
+      <h3>Add a provider</h3>
       {all.problem && <p class="bad">{all.problem}</p>}
-      <Form key={round} submit="Save key" onSubmit={(field) => change(field("provider"), field("key").trim())}>
+      <Form
+        key={round}
+        submit={takesKey ? "Save key" : "Log in"}
+        onSubmit={(field) => (takesKey ? change(field("provider"), field("key").trim()) : logIn())}
+      >
         <label class="field">
           Provider
           <select name="provider" required value={chosen ?? ""} onChange={(event) => choose(event.currentTarget.value)}>
@@ -57,7 +73,8 @@ export function Providers({ wanted }: { wanted?: string }) {
               ))}
           </select>
         </label>
-        <Field name="key" label="API key" masked />
+        {takesKey && !ways.every(isPlainKey) && <Button onClick={logIn}>Log in with a subscription</Button>}
+        {takesKey && <Field name="key" label="API key" masked />}
       </Form>
     </>
   );
