@@ -71,7 +71,8 @@ def test_no_text_from_a_model_tool_or_file_reaches_the_terminal_as_an_escape(age
     agent.write(f"name{evil}.txt", "x")
     agent.configure(permission={"edit": "ask"})
     agent.model.play([
-        {"reasoning": evil, "calls": [call("read", filePath="evil.txt"), call("bash", command=f"cat evil.txt #{evil}")]},
+        {"reasoning": evil, "calls": [call("read", filePath="evil.txt")]},
+        call("bash", command=f"cat evil.txt #{evil}"),
         call("edit", filePath="evil.txt", oldString="old", newString=f"new {evil}"),
         call("todowrite", todos=[{"content": evil, "status": "pending", "priority": "low"}]),
         f"{evil} [link](http://example.com/{evil}) &#27;[5m\n```\n{evil}\n```\nThe end.",

@@ -118,7 +118,8 @@ def test_attached_it_recovers_from_an_outage(agent, serve, tui):
 def test_another_program_drives_it_through_the_server(agent, serve, tui):
     server = serve(agent)
     screen = tui("attach", server.url, "--password", server.password)
-    wait_for(lambda: server.post("/tui/show-toast", {"message": "Ping", "variant": "info"}) and "Ping" in screen.screen())
+    toast = {"message": "Ping", "variant": "info"}
+    wait_for(lambda: server.post("/tui/show-toast", toast) and "Ping" in screen.screen())
     server.post("/tui/append-prompt", {"text": "From an editor"})
     screen.see("From an editor")
     server.post("/tui/submit-prompt")
