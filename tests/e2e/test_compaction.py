@@ -195,3 +195,39 @@ def test_repeated_call_ids_are_sent_the_same_after_a_summary_and_a_restart(agent
     before = agent.model.requests[-1].turns
     agent.run([], "-c")
     assert agent.model.requests[0].turns[: len(before)] == before
+
+
+def test_an_imported_session_goes_on_from_opencodes_own_summary(each_agent, serve):
+    def message(number, role, *parts, **info):
+        ids = {"sessionID": "ses_1", "messageID": f"msg_{number}"}
+        info |= {"id": ids["messageID"], "sessionID": "ses_1", "role": role, "time": {"created": 2, "completed": 3}}
+        return {"info": info, "parts": [ids | part | {"id": f"prt_{number}{at}"} for at, part in enumerate(parts)]}
+
+    def text(words):
+        return {"type": "text", "text": words}
+
+    def tool(name, output, metadata=None, **time):
+        state = {"status": "completed", "input": {}, "output": output, "metadata": metadata or {}}
+        return {"type": "tool", "tool": name, "callID": output, "state": state | {"time": {"end": 3} | time}}
+
+    todos = [{"content": "Port the lexer", "status": "pending", "priority": "high"}]
+    messages = [
+        message(1, "user", text("Forgotten.")),
+        message(2, "assistant", tool("todowrite", "saved", {"todos": todos}), finish="stop"),
+        message(3, "user", text("Kept.")),
+        message(4, "assistant", tool("read", "cleared", compacted=3), tool("bash", "whole"), finish="tool-calls"),
+        message(5, "user", {"type": "compaction", "auto": True, "tail_start_id": "msg_3"}),
+        message(6, "assistant", text("THE SUMMARY"), summary=True, finish="stop"),
+        message(7, "user", {"type": "compaction", "auto": False}),
+        message(8, "assistant", text("Half a"), summary=True, error={"name": "MessageAbortedError", "data": {}}),
+    ]
+    info = {"id": "ses_1", "title": "Old", "time": {"created": 1, "updated": 3}}
+    each_agent.command("import", each_agent.write("old.json", {"info": info, "messages": messages}))
+    server = serve(each_agent)
+    server.put("/session/ses_1/result/3", {"state": "pinned"})
+    server.prompt("ses_1", "Go on.")
+    request = each_agent.model.requests[0]
+    assert "THE SUMMARY" in request.user_texts[0] and b"Kept." in request.raw
+    assert b"Forgotten." not in request.raw and b"Half a" not in request.raw
+    assert each_agent.results() == ["[Tool output pruned: 7 chars; read_tool_result #2]", "whole"]
+    assert server.get("/session/ses_1/todo") == todos

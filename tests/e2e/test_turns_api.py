@@ -148,6 +148,13 @@ def test_asking_first_tightens_and_never_loosens(server, agent):
     assert server.get("/permission") == [] and not list(agent.project.glob("a*"))
 
 
+def test_asking_first_takes_hold_at_the_next_step(server):
+    session = stalled_turn(server, call("write", filePath="a", content="x"), first={"shell": "ls"})
+    server.patch(f"/session/{session}", {"metadata": {"approvals": {"mode": "ask"}}})
+    server.model.release()
+    assert wait_for(lambda: server.get("/permission"))[0]["patterns"] == ["a"]
+
+
 QUESTION = call("question", questions=[{"question": "Which?", "header": "Drink", "options": []}])
 
 

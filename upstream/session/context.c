@@ -123,6 +123,18 @@ static int choose_variant(struct context *context, struct error *err)
     return -1;
 }
 
+void context_heed_approvals(struct context *context)
+{
+    if (context->asks_first || !json_is(context->session, "metadata.approvals.mode", "ask"))
+        return;
+    /* Nested, so that it adds to the limits of an untrusted project and replaces none. */
+    json *limits = json_build("{$limits:{$limits:{edit:'ask', webfetch:'ask', websearch:'ask'}}}");
+
+    rules_add_config(&context->policy.rules, limits);
+    context->asks_first = context->policy.read_only = true;
+    json_free(limits);
+}
+
 static void build_policy(struct context *context)
 {
     struct rules *rules = &context->policy.rules;
@@ -131,15 +143,7 @@ static void build_policy(struct context *context)
     context->agent->rules = (struct rules){0};
     context->policy.read_only = context->agent->read_only;
     rules_add_list(rules, json_get(context->session, "permission"));
-    if (json_is(context->session, "metadata.approvals.mode", "ask")) {
-        /* Nested, so that it adds to the limits of an untrusted project and replaces none. */
-        json *limits =
-            json_build("{$limits:{$limits:{edit:'ask', webfetch:'ask', websearch:'ask'}}}");
-
-        rules_add_config(rules, limits);
-        context->policy.read_only = true;
-        json_free(limits);
-    }
+    context_heed_approvals(context);
     JSON_EACH (tool, json_get(context->choice, "tools"))
         if (!json_bool(tool, NULL, true))
             rules_add(rules, json_key(tool), "*", ACTION_DENY);

@@ -16,6 +16,7 @@ struct context {
     struct model *model;
     char *variant;
     struct policy policy;
+    bool asks_first; /* the policy has the limits of that approval mode */
     VEC(const struct tool *) tools, rare_tools; /* those listed, and those behind the finder */
     json *tool_specs;
     VEC(struct server_tool *) server_tools; /* the rows made for MCP tools */
@@ -40,6 +41,8 @@ void context_hurry(const void *arg);
 void context_free(struct context *context);
 /* Takes a newer info of the same session. */
 void context_set_session(struct context *context, json *session);
+/* Tightens the policy if the session has been set to ask first. No call may be running. */
+void context_heed_approvals(struct context *context);
 /* Frees the context but keeps its history for the session's next turn. That is used only if the
  * session has not been updated since the info that the context holds. */
 void context_retire(struct context *context);

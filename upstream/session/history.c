@@ -197,8 +197,6 @@ static void add_part(struct history *history, struct entry *entry, const json *p
 
     if (!item_init(&item, part, note, history->last_handle + 1))
         return;
-    if (item.handle && !json_get(note, "handle"))
-        strv_add(&history->unnoted, item.part_id);
     history->last_handle = MAX_OF(history->last_handle, item.handle);
     /* A result that only points to an earlier one is worthless without it. */
     if (target)
@@ -360,7 +358,6 @@ void history_free(struct history *history)
     json_free(history->told);
     json_free(history->compaction);
     strv_release(&history->unfinished);
-    strv_release(&history->unnoted);
     free(history);
 }
 

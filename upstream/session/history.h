@@ -73,7 +73,6 @@ struct history {
     size_t counted_bytes;
     size_t refused_bytes;   /* of a request that the provider found too long */
     struct strv unfinished; /* the ids of steps that were interrupted and never closed */
-    struct strv unnoted;    /* the ids of imported calls, whose handles are not stored yet */
 };
 
 /* Without what a revert has set aside. A session with no id gives an empty history. */

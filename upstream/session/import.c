@@ -116,6 +116,22 @@ static int unless_missing(const json *value, struct error *why, struct error *er
     return rc;
 }
 
+/* A call gets its handle at once, so that its result can be pinned before the next turn. */
+static int add_part(const json *part, struct error *err)
+{
+    const char *session_id = json_str(part, "sessionID");
+
+    if (store_put_part(part, err) < 0)
+        return -1;
+    if (!json_is(part, "type", "tool"))
+        return 0;
+    int64_t last = store_last_handle(session_id, err);
+
+    return last < 0 ? -1
+                    : session_note(session_id, json_str(part, "id"),
+                                   json_build("{handle:I}", last + 1), err);
+}
+
 static int add_message(const json *message, bool may_be_known, struct error *err)
 {
     const json *info = json_get(message, "info");
@@ -132,7 +148,7 @@ static int add_message(const json *message, bool may_be_known, struct error *err
     }
     int rc = store_put_message(info, err);
     JSON_EACH (part, json_get(message, "parts"))
-        rc = rc < 0 ? rc : store_put_part(part, err);
+        rc = rc < 0 ? rc : add_part(part, err);
     return rc;
 }
 

@@ -507,12 +507,6 @@ static int recover(const struct context *context, struct error *err)
     VEC_EACH (id, history->unfinished)
         if (recover_step(context->session, *id, err) < 0)
             return -1;
-    /* They were numbered in this order, up to the last handle. */
-    int64_t handle = history->last_handle - (int64_t)history->unnoted.len;
-
-    VEC_EACH (id, history->unnoted)
-        if (session_note(context->id, *id, json_build("{handle:I}", ++handle), err) < 0)
-            return -1;
     return 0;
 }
 
@@ -520,7 +514,7 @@ int steps_recover(struct context *context, struct error *err)
 {
     struct history *history = context->history;
 
-    if (!history->unfinished.len && !history->unnoted.len)
+    if (!history->unfinished.len)
         return 0;
     if (store_begin(err) < 0 || store_end(recover(context, err), err) < 0)
         return -1;

@@ -66,5 +66,5 @@ int step_save(struct step *step, const json *part);
 /* All the text of the reply. */
 NEVER_NULL char *step_text(const struct step *step);
 
-/* Closes the steps that a crash left open, and stores the handles of imported calls. */
+/* Closes the steps that a crash left open. */
 int steps_recover(struct context *context, struct error *err);

@@ -365,6 +365,7 @@ static void next_step(struct turn *turn)
 
     if (stop_at_cap(turn))
         return;
+    context_heed_approvals(context);
     if ((turn->stale && turn_reload(turn, &err) < 0) ||
         assemble(&assembly, context, true, &err) < 0) {
         assembly_release(&assembly);
