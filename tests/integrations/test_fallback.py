@@ -1,6 +1,6 @@
 import pytest
 
-from harness import call
+from harness import call, in_background, wait_for
 from harness.plans import GitHub
 
 
@@ -82,3 +82,16 @@ def test_an_untrusted_project_names_no_fallback(agent):
     agent.write("opencode.json", named | {"agent": {"build": named}})
     agent.run([QUOTA], code=1)
     assert asked(agent) == ["fake"]
+
+
+def test_a_turn_can_be_stopped_while_its_fallback_is_being_found(agent, serve):
+    GitHub(agent).log_in()
+    agent.configure(fallback_model="github-copilot/gpt-4.1", fallback_to_hosted=True)
+    agent.model.pages["/copilot/models"] = {"stall": "head", "body": {}}
+    agent.model.play([QUOTA])
+    server = serve(agent)
+    session = server.session()
+    answer = in_background(server.prompt, session)
+    wait_for(agent.model.stalled.is_set)
+    server.post(f"/session/{session}/abort")
+    assert answer.result(30)["info"]["error"] and asked(agent) == ["fake"]

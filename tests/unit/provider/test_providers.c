@@ -130,8 +130,11 @@ TEST(every_built_in_hint_names_a_listed_model)
         json *provider = builtin_provider(*id), *models = json_get(provider, "models");
         const char *best = json_str(provider, "default");
 
-        assert_true(str_among(*id, builtin_local_ids) ? json_bool(provider, "local", false)
-                                                      : json_get(models, best) != NULL);
+        /* Copilot and Azure have the account's models, and so no list. */
+        if (str_among(*id, builtin_local_ids))
+            assert_true(json_bool(provider, "local", false));
+        else if (!str_is(*id, "github-copilot") && !str_is(*id, "azure"))
+            assert_non_null(json_get(models, best));
         assert_true(!best || json_get(models, json_str_or(provider, "small", best)));
         json_free(provider);
     }
