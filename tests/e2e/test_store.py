@@ -120,3 +120,13 @@ def test_a_write_that_finds_no_room_is_reported_and_loses_nothing(agent):
     assert "sessions.db" in failed.err
     assert texts(agent)[:3] == ["First.", "Kept.", "Second."]
     assert agent.run(["Going on."], "-c").out == "Going on.\n"
+
+
+def test_a_result_that_found_no_room_is_stored_with_the_error(agent):
+    agent.run([])
+    with contextlib.closing(sqlite3.connect(database(agent))) as store:
+        store.execute("""CREATE TRIGGER full BEFORE UPDATE ON part WHEN new.data LIKE '%"completed"%'
+            AND (SELECT info FROM message WHERE key = new.message) NOT LIKE '%"error"%'
+            BEGIN SELECT RAISE(ABORT, 'no room'); END""")
+    assert "no room" in agent.run([{"shell": "echo result"}], "-c", code=1).err
+    assert agent.parts("tool")[0]["state"]["output"] == "result\n"

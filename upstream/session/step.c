@@ -438,6 +438,13 @@ static void step_free(struct step *step)
     free(step);
 }
 
+static void charge(const struct step *step)
+{
+    step->turn->cost += step->cost;
+    for (struct turn *payer = step->turn->parent; payer; payer = payer->parent)
+        payer->cost += step->cost;
+}
+
 int step_close(struct step *step, const char *reminder)
 {
     struct turn *turn = step->turn;
@@ -453,8 +460,7 @@ int step_close(struct step *step, const char *reminder)
     /* After a failed write, only the store knows what it holds. */
     turn->stale |= rc < 0 || json_is(step->error, "name", "UnknownError");
     history_add(turn->context->history, step->info, step->parts, step->notes);
-    for (struct turn *payer = turn; payer; payer = payer->parent)
-        payer->cost += step->cost;
+    charge(step);
     rc = step->error ? -1 : 0;
     json_free(turn->answer);
     turn->answer = json_build("{info:o, parts:o}", step->info, step->parts);
@@ -465,8 +471,7 @@ int step_close(struct step *step, const char *reminder)
 
 void step_discard(struct step *step)
 {
-    for (struct turn *payer = step->turn; payer; payer = payer->parent)
-        payer->cost += step->cost;
+    charge(step);
     step->turn->stale |=
         session_remove_message(session_of(step), json_str(step->info, "id"), NULL) < 0;
     step_free(step);
