@@ -83,33 +83,33 @@ static void on_key(struct key key)
     }
 }
 
-void keys_handle(const struct input *given)
+void keys_handle(const struct input *input)
 {
-    struct input input = *given;
+    struct input led = *input;
 
-    if (input.kind == INPUT_FOCUS || (input.kind == INPUT_KEY && keymap_lead(&input.key)))
+    if (led.kind == INPUT_FOCUS || (led.kind == INPUT_KEY && keymap_lead(&led.key)))
         return;
-    if (input.kind == INPUT_KEY) {
+    if (led.kind == INPUT_KEY) {
         viewport_unselect();
         if (clock_steady_ms() - app.notice_ms > READING_MS)
             app_clear_notice();
     }
-    if (input.kind == INPUT_PASTE || key_plain(input.key, KEY_ENTER) ||
-        (input.kind == INPUT_KEY && key_is_text(input.key)))
+    if (led.kind == INPUT_PASTE || key_plain(led.key, KEY_ENTER) ||
+        (led.kind == INPUT_KEY && key_is_text(led.key)))
         ask_yield();
-    if (input.kind == INPUT_KEY && key_does(input.key, "terminal_suspend"))
+    if (led.kind == INPUT_KEY && key_does(led.key, "terminal_suspend"))
         terminal_suspend();
-    else if (input.kind == INPUT_KEY && !app.mini && key_does(input.key, "screen_redraw"))
+    else if (led.kind == INPUT_KEY && !app.mini && key_does(led.key, "screen_redraw"))
         screen_invalidate();
-    else if (input.kind == INPUT_PASTE_REFUSED)
+    else if (led.kind == INPUT_PASTE_REFUSED)
         app_notice(ROLE_ERROR, "The paste is over the limit of %zu MiB", PASTE_MAX_BYTES >> 20);
-    else if (input.kind == INPUT_MOUSE)
-        frame_mouse(&input);
-    else if (layer_pass_input(&input))
+    else if (led.kind == INPUT_MOUSE)
+        frame_mouse(&led);
+    else if (layer_pass_input(&led))
         return;
-    else if (input.kind == INPUT_PASTE)
-        composer_paste(input.text);
-    else if (input.kind == INPUT_KEY)
-        on_key(input.key);
+    else if (led.kind == INPUT_PASTE)
+        composer_paste(led.text);
+    else if (led.kind == INPUT_KEY)
+        on_key(led.key);
     complete_update();
 }
