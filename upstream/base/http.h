@@ -53,3 +53,8 @@ struct http_reply {
 NEVER_NULL struct http *http_fetch(const struct http_spec *spec, size_t max_bytes,
                                    void (*done)(void *arg, struct http_reply *reply), void *arg);
 bool http_is_loopback(const char *url);
+
+/* While bytes that have just arrived are being handled: leaves their connection unread for up to
+ * `ms`, unless more is there already. Waking for each token of a stream costs more than showing it.
+ * At any other time this does nothing. */
+void http_let_gather(int ms);

@@ -2,7 +2,9 @@
 
 #include <event2/event.h>
 #include <fcntl.h>
+#include <sys/ioctl.h>
 
+#include "base/http.h"
 #include "base/loop.h"
 
 enum { BUFFER_BYTES = 256 * 1024, CONNECT_TIMEOUT_MS = 30000 };
@@ -10,6 +12,44 @@ enum { BUFFER_BYTES = 256 * 1024, CONNECT_TIMEOUT_MS = 30000 };
 static CURLM *multi;
 static struct timer *timer;
 static void (*after_turn)(void);
+
+/* The watcher whose socket is being read, and those that http_let_gather has set aside. */
+static struct event *serving;
+static VEC(struct event *) resting;
+static struct timer *rest_timer;
+
+static void end_rest(void *arg)
+{
+    (void)arg;
+    VEC_EACH (watcher, resting)
+        event_add(*watcher, NULL);
+    resting.len = 0;
+}
+
+void http_let_gather(int ms)
+{
+    int unread = 0;
+
+    if (!serving || ioctl(event_get_fd(serving), FIONREAD, &unread) < 0 || unread) {
+        serving = NULL;
+        return;
+    }
+    event_del(serving);
+    *VEC_PUSH(resting) = serving;
+    serving = NULL;
+    rest_timer = rest_timer ? rest_timer : timer_new(end_rest, NULL);
+    if (!timer_pending(rest_timer))
+        timer_start(rest_timer, ms);
+}
+
+static void free_watcher(struct event *watcher)
+{
+    for (size_t i = resting.len; i--;)
+        if (resting.at[i] == watcher)
+            VEC_REMOVE(resting, i);
+    serving = serving == watcher ? NULL : serving;
+    event_free(watcher);
+}
 
 static void take_turn(curl_socket_t fd, int ready)
 {
@@ -19,11 +59,12 @@ static void take_turn(curl_socket_t fd, int ready)
     after_turn();
 }
 
-static void on_socket(evutil_socket_t fd, short what, void *arg)
+static void on_socket(evutil_socket_t fd, short what, void *watcher)
 {
-    (void)arg;
+    serving = watcher;
     take_turn(fd,
               (what & EV_READ ? CURL_CSELECT_IN : 0) | (what & EV_WRITE ? CURL_CSELECT_OUT : 0));
+    serving = NULL;
 }
 
 static void on_timer(void *arg)
@@ -38,10 +79,11 @@ static int watch_socket(CURL *transfer, curl_socket_t fd, int wanted, void *arg,
 
     (void)transfer, (void)arg;
     if (watcher)
-        event_free(watcher);
+        free_watcher(watcher);
     watcher = NULL;
     if (wanted != CURL_POLL_REMOVE) {
-        watcher = event_new(loop_base(), fd, (short)(what | EV_PERSIST), on_socket, NULL);
+        watcher =
+            event_new(loop_base(), fd, (short)(what | EV_PERSIST), on_socket, event_self_cbarg());
         event_add(watcher, NULL);
     }
     curl_multi_assign(multi, fd, watcher);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/console.h"
+#include "base/http.h"
 #include "base/loop.h"
 #include "base/path.h"
 #include "cli/resume.h"
@@ -21,7 +22,7 @@
 #include "tui/tui.h"
 #include "tui/view/frame.h"
 
-enum { STREAM_FRAME_MS = 40, FIRST_PAGE = 60 };
+enum { STREAM_FRAME_MS = 50, FIRST_PAGE = 60 };
 
 struct app app;
 
@@ -46,6 +47,12 @@ static void paint_at(int64_t when_ms)
 void app_paint(void)
 {
     paint_at(painted_ms + STREAM_FRAME_MS);
+}
+
+void app_paint_streamed(void)
+{
+    http_let_gather(STREAM_FRAME_MS);
+    app_paint();
 }
 
 void app_paint_now(void)

@@ -367,7 +367,10 @@ static void on_event(void *arg, const json *event)
         on_own_event(type, properties);
     }
     layer_pass_event(type, properties);
-    app_paint();
+    if (str_is(type, "message.part.delta"))
+        app_paint_streamed();
+    else
+        app_paint();
 }
 
 void sync_start(void)
