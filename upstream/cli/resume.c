@@ -35,8 +35,14 @@ json *resume_find(struct api_client *client, const json *flags, struct error *er
         return NULL;
     }
     json *list = api_wait(client, err, NULL, "GET /session?roots=true&limit=1");
-    json *session = json_copy(json_first(list));
+    json *session = NULL;
 
+    if (json_at(json_first(list), "time.archived")) {
+        json_free(list);
+        list = api_wait(client, err, NULL, "GET /session?roots=true");
+    }
+    JSON_EACH (each, list)
+        session = session || json_at(each, "time.archived") ? session : json_copy(each);
     if (list && !session)
         error_fill(err, ERROR_NOT_FOUND, "there is no session in this folder to continue");
     json_free(list);

@@ -18,22 +18,21 @@ enum { NEW_FILE_MAX_BYTES = 8 << 20, NEW_FILES_MAX_BYTES = 64 << 20 };
 
 static const char escaped[] = "\a\b\t\n\v\f\r\"\\", escapes[] = "abtnvfr\"\\";
 
-/* `names` is "a/FILE b/FILE", each in C's quotes if the name needs them. */
-static char *header_file(struct slice names)
+/* A name in a header, in C's quotes if it needs them, without its first `skipped` bytes. */
+static char *unquote(struct slice name, size_t skipped)
 {
-    struct slice name = slice_part(names, 0, names.len / 2);
     struct buf out = {0};
 
     if (!slice_starts(name, "\""))
-        return slice_dup(slice_part(name, strlen("a/"), name.len));
-    for (size_t i = strlen("\"a/"); i + 1 < name.len; i++) {
+        return slice_dup(slice_part(name, skipped, name.len));
+    for (size_t i = 1 + skipped; i + 1 < name.len; i++) {
         const char *at = name.data + i, *letter = strchr(escapes, at[1]);
         if (*at != '\\') {
             buf_add_char(&out, *at);
         } else if (letter) {
             buf_add_char(&out, escaped[letter - escapes]);
             i++;
-        } else {
+        } else if (i + 3 < name.len) {
             buf_add_char(&out, (char)((at[1] & 7) << 6 | (at[2] & 7) << 3 | (at[3] & 7)));
             i += 3;
         }
@@ -59,15 +58,37 @@ static char *header_name(const char *side, const char *file)
     return name;
 }
 
-static void parse_patch(struct changes *out, struct slice rest)
+static void read_header(struct change *change, struct slice line)
+{
+    struct slice rest = line, word;
+
+    if (slice_starts(line, "new file mode") || slice_starts(line, "copy from "))
+        change->status = "added";
+    else if (slice_starts(line, "deleted file mode"))
+        change->status = "deleted";
+
+    char **name = slice_starts(line, "rename from ") ? &change->old_file
+                  : slice_starts(line, "rename to ") || slice_starts(line, "copy to ")
+                      ? &change->file
+                      : NULL;
+    if (name && slice_split(&rest, ' ', &word) && slice_split(&rest, ' ', &word)) {
+        free(*name);
+        *name = unquote(rest, 0);
+    }
+}
+
+void changes_of_patch(struct changes *out, struct slice rest)
 {
     struct change *change = NULL;
     bool in_hunks = false;
 
     for (struct slice line; slice_split(&rest, '\n', &line);) {
         if (slice_starts(line, FILE_HEADER)) {
+            /* "a/FILE b/FILE"; where the two differ, later lines name them. */
+            struct slice names = slice_part(line, strlen(FILE_HEADER), line.len);
+
             change = VEC_PUSH(out->list);
-            change->file = header_file(slice_part(line, strlen(FILE_HEADER), line.len));
+            change->file = unquote(slice_part(names, 0, names.len / 2), strlen("a/"));
             change->status = "modified";
             in_hunks = false;
         }
@@ -75,10 +96,8 @@ static void parse_patch(struct changes *out, struct slice rest)
             continue;
         buf_add_slice(&change->patch, line);
         buf_add_char(&change->patch, '\n');
-        if (slice_starts(line, "new file mode"))
-            change->status = "added";
-        else if (slice_starts(line, "deleted file mode"))
-            change->status = "deleted";
+        if (!in_hunks)
+            read_header(change, line);
         change->additions += in_hunks && slice_starts(line, "+");
         change->deletions += in_hunks && slice_starts(line, "-");
         in_hunks |= slice_starts(line, "@@");
@@ -143,7 +162,9 @@ static int add_untracked(struct changes *out, const struct project *project, con
         if (lstat(path, &info) == 0 && !S_ISDIR(info.st_mode)) {
             struct change *change = VEC_PUSH(out->list);
             bool shown = read_text(&text, path, info.st_mode, MIN_OF(budget, NEW_FILE_MAX_BYTES));
-            *change = (struct change){slice_dup(name), "added"};
+            *change = (struct change){
+                slice_dup(name), "added", .untracked = true,
+                .stamp = shown ? 0 : (uint64_t)info.st_mtime << 32 ^ (uint64_t)info.st_size};
             write_new_file(change, info.st_mode, shown ? &text : NULL);
             budget -= MIN_OF(budget, text.len);
         }
@@ -165,6 +186,7 @@ static int compare_changes(const void *a, const void *b)
 static void change_release(struct change *change)
 {
     free(change->file);
+    free(change->old_file);
     buf_release(&change->patch);
 }
 
@@ -209,13 +231,31 @@ static int changes_since(struct changes *out, const struct project *project, cha
                      GIT_ARGS("diff-index", "--patch", unified, "--no-renames", base, "--", folder),
                      slice_of(""), err);
 
-    parse_patch(out, buf_slice(&patch));
+    changes_of_patch(out, buf_slice(&patch));
     if (rc == 0)
         rc = add_untracked(out, project, folder, err);
     tidy(out, project);
     buf_release(&patch);
     free(unified);
     free(base);
+    return rc;
+}
+
+int changes_between(struct changes *out, const struct project *project, const char *base,
+                    const char *head, struct error *err)
+{
+    struct buf patch = {0};
+    int rc = git_run(&patch, project,
+                     head ? GIT_ARGS("diff-tree", "--patch", "--find-renames", base, head, "--")
+                          : GIT_ARGS("diff-index", "--patch", "--find-renames", base, "--"),
+                     slice_of(""), err);
+
+    *out = (struct changes){0};
+    changes_of_patch(out, buf_slice(&patch));
+    if (rc == 0 && !head)
+        rc = add_untracked(out, project, ".", err);
+    tidy(out, project);
+    buf_release(&patch);
     return rc;
 }
 

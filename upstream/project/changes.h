@@ -10,6 +10,9 @@ struct change {
     const char *status; /* "added", "deleted" or "modified" */
     size_t additions, deletions;
     struct buf patch; /* in git's format; a binary or very large file has only a header */
+    char *old_file;   /* of a renamed file, where renames were looked for */
+    bool untracked;
+    uint64_t stamp; /* tells versions of an untracked file apart where its patch cannot */
 };
 
 struct changes {
@@ -22,6 +25,11 @@ int changes_uncommitted(struct changes *out, const struct project *project, int 
 /* Since the branch left the default one; none while the default one is checked out. */
 int changes_on_branch(struct changes *out, const struct project *project, int context,
                       struct error *err);
+/* In the whole repository, with renames. Both are object ids; a NULL `head` is the work tree. */
+int changes_between(struct changes *out, const struct project *project, const char *base,
+                    const char *head, struct error *err);
+/* Those of a patch in git's format. */
+void changes_of_patch(struct changes *out, struct slice patch);
 void changes_release(struct changes *changes);
 
 /* The one that origin's HEAD names, else main or master if there is one; or NULL. */

@@ -10,6 +10,7 @@ struct native {
     const char *prompt;     /* a file for wording() */
     const char *permission; /* a json_build template */
     bool read_only, hidden;
+    bool yields; /* to a user's own agent of that name */
 };
 
 static const struct native natives[] = {
@@ -25,21 +26,27 @@ static const struct native natives[] = {
      "webfetch:'allow',"
      "websearch:'allow', read_tool_result:'allow'}",
      .read_only = true},
+    {"review", "primary", "Comments on a diff", "agent/review.md",
+     "{*:'deny', grep:'allow', glob:'allow'}", .read_only = true, .hidden = true, .yields = true},
     {"compaction", "primary", NULL, "agent/compaction.md", "{*:'deny'}", .hidden = true},
     {"title", "primary", NULL, "agent/title.md", "{*:'deny'}", .hidden = true},
 };
 
-static const struct native *find_native(const char *name)
-{
-    for (size_t i = 0; i < ARRAY_LEN(natives); i++)
-        if (str_is(natives[i].name, name))
-            return &natives[i];
-    return NULL;
-}
-
 static const json *configured(const struct instance *instance, const char *name)
 {
     return json_get(json_get(instance->config->values, "agent"), name);
+}
+
+static const struct native *find_native(const struct instance *instance, const char *name)
+{
+    const json *own = configured(instance, name);
+    bool is_users =
+        json_get(own, "prompt") || json_get(own, "description") || json_get(own, "mode");
+
+    for (size_t i = 0; i < ARRAY_LEN(natives); i++)
+        if (str_is(natives[i].name, name) && !(natives[i].yields && is_users))
+            return &natives[i];
+    return NULL;
 }
 
 static void add_built(struct rules *rules, const char *template)
@@ -97,12 +104,12 @@ static void add_guards(struct rules *rules, const struct project *project)
 
 static void build_rules(struct rules *rules, const struct instance *instance, const char *name)
 {
-    const struct native *native = find_native(name);
+    const struct native *native = find_native(instance, name);
 
     add_built(rules, "{*:'allow', question:'deny', plan_enter:'deny', plan_exit:'deny'}");
     if (native)
         add_built(rules, native->permission);
-    if (!native || !native->hidden)
+    if (!native || !native->hidden || native->read_only)
         add_guards(rules, instance->project);
     if (str_is(name, "plan")) {
         char *plans = root_path(ROOT_DATA, "plans");
@@ -144,7 +151,7 @@ static json *build_info(const struct instance *instance, const char *name)
 {
     static const char *const copied[] = {"description", "mode",  "prompt", "variant", "temperature",
                                          "steps",       "color", "hidden", "options"};
-    const struct native *native = find_native(name);
+    const struct native *native = find_native(instance, name);
     const json *own = configured(instance, name);
 
     if ((!native && !own) || json_bool(own, "disable", false))
@@ -233,7 +240,7 @@ struct agent *agent_find(const struct instance *instance, const char *name, stru
         return NULL;
     }
     struct agent *agent = xcalloc(1, sizeof(*agent));
-    const struct native *native = find_native(json_str(info, "name"));
+    const struct native *native = find_native(instance, json_str(info, "name"));
 
     agent->info = info;
     agent->name = json_str(info, "name");
@@ -246,7 +253,7 @@ const char *agent_prompt(const struct instance *instance, const char *name)
 {
     const char *own = json_str(configured(instance, name), "prompt");
 
-    return own ? own : wording(find_native(name)->prompt);
+    return own ? own : wording(find_native(instance, name)->prompt);
 }
 
 void agent_free(struct agent *agent)

@@ -6,6 +6,7 @@
 #include "config/instructions.h"
 #include "mcp/mcp.h"
 #include "provider/providers.h"
+#include "session/reviewer.h"
 #include "session/servers.h"
 #include "session/skill.h"
 #include "session/tools.h"
@@ -147,6 +148,8 @@ static void build_policy(struct context *context)
     JSON_EACH (tool, json_get(context->choice, "tools"))
         if (!json_bool(tool, NULL, true))
             rules_add(rules, json_key(tool), "*", ACTION_DENY);
+    if (reviewer_subject(context->id))
+        reviewer_limit(rules);
 }
 
 static json *today(void)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "mcp/mcp.h"
+#include "session/reviewer.h"
 #include "session/servers.h"
 #include "session/skill.h"
 #include "tool/plugin.h"
@@ -138,6 +139,10 @@ void tools_offer(struct context *context)
     context->tools.len = context->rare_tools.len = 0;
     for (size_t i = 0; i < ARRAY_LEN(all); i++)
         offer(context, all[i]);
+    if (reviewer_subject(context->id)) {
+        list_tool(context, &tool_review_comment, tool_describe(&tool_review_comment));
+        list_tool(context, &tool_review_diff, tool_describe(&tool_review_diff));
+    }
     for (const struct tool *const *tool = plugin_tools(); *tool; tool++)
         offer(context, *tool);
     JSON_EACH (entry, json_get(servers_settled(context), "tools"))

@@ -23,6 +23,7 @@ static const struct builtin builtins[] = {
     {"fork", {0}, NULL, "Continue in a copy of this session", true},
     {"rename", {0}, "[TITLE]", "Rename this session", true},
     {"diff", {0}, NULL, "Show what this session changed", true},
+    {"review", {0}, "[TARGET]", "Review changes: uncommitted, a branch, a commit or #PR"},
     {"copy", {0}, NULL, "Copy the last answer", true},
     {"export", {0}, "[PATH]", "Save this session as Markdown", true},
     {"todos", {0}, "[clear]", "Show or clear the to-do list", true},
