@@ -112,3 +112,14 @@ def test_a_pasted_key_is_stored_unseen_and_gives_a_model(agent, tui):
     screen.see("build · claude")
     assert json.loads((agent.data_dir / "auth.json").read_text())["anthropic"]["key"] == "sk-secret-123"
     assert b"sk-secret" not in screen.written()
+
+
+def test_always_is_not_granted_until_all_that_it_covers_was_shown(agent, tui):
+    agent.configure(permission={"bash": "ask"})
+    agent.model.play([call("bash", command="; ".join(f"program_number_{n} x" for n in range(6))), "Ran."])
+    screen = tui()
+    screen.send("Go", "Run this command?")
+    screen.type("a")
+    screen.see("› a Always", "program_number_5 *")
+    screen.type("a")
+    screen.see("Ran.")

@@ -18,6 +18,7 @@ struct permit {
     json *request;
     struct lines body;
     int width, top, page, button;
+    bool scope_is_whole;   /* what "always" would allow was all on the screen */
     struct editor *reason; /* once the user has said no */
 };
 
@@ -70,8 +71,9 @@ static void draw_body(struct lines *out, const json *request, int width)
     put_text(out, STYLE(ROLE_MUTED), json_str(request, "reason"), width, 0);
 }
 
-static void draw_scope(struct lines *out, const struct permit *permit, int width)
+static void draw_scope(struct canvas *foot, struct permit *permit)
 {
+    bool considered = permit->button == ALWAYS || permit->button == KEEP;
     const json *always = json_get(permit->request, "always");
     struct line scope = {0}, *row = &scope;
 
@@ -81,11 +83,13 @@ static void draw_scope(struct lines *out, const struct permit *permit, int width
     line_str(row, STYLE(ROLE_MUTED), json_str(permit->request, "permission"));
     JSON_EACH (pattern, always)
         line_printf(row, STYLE(ROLE_MUTED), "%s %s", pattern == json_first(always) ? ":" : ",",
-                    json_str_or(pattern, NULL, ""));
+                    json_is(pattern, NULL, "*") ? "all of them" : json_str_or(pattern, NULL, ""));
     /* It is spelt out once the user considers it. */
-    if (permit->button != ALWAYS && permit->button != KEEP)
-        line_truncate(row, width);
-    wrap_line(out, row, &(struct wrap){width});
+    permit->scope_is_whole = considered || (row->width <= foot->width && foot->height > 8);
+    if (!considered)
+        line_truncate(row, foot->width);
+    if (considered || foot->height > 8)
+        wrap_line(&foot->rows, row, &(struct wrap){foot->width});
     line_release(row);
 }
 
@@ -93,8 +97,9 @@ static void draw_foot(struct permit *permit, struct canvas *foot)
 {
     if (!permit->reason) {
         put_buttons(&foot->rows, labels, permit->button, foot->width);
-        if (foot->height > 8 && json_first(json_get(permit->request, "always")))
-            draw_scope(&foot->rows, permit, foot->width);
+        permit->scope_is_whole = true;
+        if (json_first(json_get(permit->request, "always")))
+            draw_scope(foot, permit);
         return;
     }
     struct editor_view view = {foot->width, 1, "What should it do instead? (optional)"};
@@ -150,6 +155,8 @@ static void press(struct permit *permit, int button)
 {
     if (button == REJECT)
         permit->reason = editor_new(EDITOR_ONE_LINE);
+    else if (button != ONCE && !permit->scope_is_whole)
+        permit->button = button;
     else
         ask_reply(
             "permission", "reply",

@@ -223,7 +223,13 @@ static void trust(const char *arguments)
     setup_check_trust();
 }
 
+static void servers(const char *arguments)
+{
+    panel_run("mcp", arguments);
+}
+
 const struct slash slash_about[] = {
+    {"mcps", "mcp_list", servers, false, "The same as /mcp"},
     {"help", "help_show", help},
     {"status", "status_view", status},
     {"diff", "diff_open", show_diff, true},
