@@ -1,5 +1,6 @@
 """`serve`: starting and stopping, the guard, and the limits."""
 
+import contextlib
 import http.client
 import signal
 import socket
@@ -7,7 +8,7 @@ import stat
 
 import pytest
 
-from harness import NAME, PREFIX, in_background
+from harness import NAME, PREFIX, in_background, wait_for
 from harness.server import token
 
 HEALTH = "/global/health"
@@ -222,3 +223,41 @@ def test_stopping_answers_and_records_a_running_turn(server, serve):
     server.process.finish()
     stored = serve(server.agent).get(f"/session/{session}/message")[-1]
     assert "Half an answer" in [part.get("text") for part in stored["parts"]]
+
+
+def is_closed(connection):
+    try:
+        return connection.recv(1, socket.MSG_DONTWAIT) == b""
+    except BlockingIOError:
+        return False
+    except ConnectionError:
+        return True
+
+
+def test_connections_without_a_login_are_limited_and_the_others_stay(server):
+    events = server.events()
+    with contextlib.ExitStack() as stack:
+        idle = [stack.enter_context(socket.create_connection((server.host, server.port))) for _ in range(140)]
+        wait_for(lambda: sum(map(is_closed, idle)) == 12)
+        assert is_closed(idle[0]) and not is_closed(idle[-1])
+    session = server.session()
+    assert events.next("session.created")["info"]["id"] == session
+
+
+def test_bodies_sent_without_a_login_share_one_limit(server):
+    head = b"POST /session HTTP/1.1\r\nHost: localhost\r\nContent-Length: 60000000\r\n\r\n"
+    with contextlib.ExitStack() as stack:
+        senders = [stack.enter_context(socket.create_connection((server.host, server.port))) for _ in range(3)]
+        for sender in senders:
+            sender.sendall(head + b" " * 50_000_000)
+        wait_for(lambda: sum(map(is_closed, senders)) == 1)
+        assert server.get(HEALTH)["healthy"]
+
+
+def test_the_file_routes_mask_keys_written_in_a_projects_config(agent, server):
+    options = {"apiKey": "sk-written", "headers": {"X-Team": "team-secret", "X-Other": "{env:HOME}"}}
+    agent.write("opencode.json", {"provider": {"p": {"name": "Mine", "options": options}}})
+    shown = server.get("/file/content", path="opencode.json")["content"]
+    found = str(server.get("/find", pattern="sk-written|team-secret"))
+    assert "Mine" in shown and "{env:HOME}" in shown and "********" in found
+    assert not any(secret in shown + found for secret in ("sk-written", "team-secret"))

@@ -1,8 +1,13 @@
 #include "config/secrets.h"
 
+#include "base/file.h"
+#include "base/jsonc.h"
 #include "base/log.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "config/placeholder.h"
+
+enum { FILE_MAX_BYTES = 32 << 20 };
 
 /* The sections that hold credentials, directly or inside addresses and command lines. */
 static const char *const connections[] = {"provider",     "mcp",    "lsp",        "formatter",
@@ -177,6 +182,55 @@ json *secrets_public_held(const struct config *config)
                  mask(json_get(item, "value"), masked_as(json_str(item, "key")),
                       (struct masking){.for_trust = true}));
     return shown;
+}
+
+static void replace_string(struct buf *text, const json *value, const json *shown)
+{
+    char *from = json_text(value), *to = json_text(shown);
+    const char *found;
+
+    for (size_t at = 0;
+         (found = slice_find(slice_part(buf_slice(text), at, text->len), slice_of(from)));
+         at += strlen(to)) {
+        at = (size_t)(found - text->data);
+        buf_splice(text, at, strlen(from), slice_of(to));
+    }
+    free(from);
+    free(to);
+}
+
+/* `shown` is `value` masked, and so has its shape. */
+static void mask_written(struct buf *text, const json *value, const json *shown)
+{
+    const json *twin = json_first(shown);
+
+    if (json_str(value, NULL) && !placeholder_in(json_str(value, NULL)) &&
+        !json_equal(value, shown))
+        replace_string(text, value, shown);
+    JSON_EACH (member, value) {
+        mask_written(text, member, twin);
+        twin = json_next(twin);
+    }
+}
+
+void secrets_mask_file(struct buf *text, const char *path)
+{
+    static const char *const names[] = {"opencode.json", "opencode.jsonc", NULL};
+    struct buf bytes = {0};
+    json *file = NULL;
+
+    if (str_among(path_name(path), names) && file_read(&bytes, path, FILE_MAX_BYTES, NULL) == 0)
+        file = jsonc_parse(buf_slice(&bytes), NULL);
+    for (const char *const *name = connections; file && *name; name++) {
+        const json *section = json_get(file, *name);
+        json *shown =
+            section ? mask(section, *name, (struct masking){.in_connection = true}) : NULL;
+
+        mask_written(text, section, shown);
+        json_free(shown);
+    }
+    json_free(file);
+    buf_release(&bytes);
 }
 
 static void hide_from_log(const json *value)

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "server/envelope.h"
 #include "server/listen.h"
+#include "server/strangers.h"
 #include "server/streams.h"
 #include "server/target.h"
 
@@ -298,6 +299,7 @@ void exchange_begin(struct evhttp_request *request, void *arg)
     } else if (site->closing) {
         refuse_while_closing(request);
     } else {
+        strangers_admit(site->strangers, channel_of(request));
         route(site, request);
     }
 }

@@ -12,6 +12,7 @@ struct site {
     struct guard guard;
     struct assets assets;
     struct streams *streams;
+    struct strangers *strangers;
     VEC(struct exchange *) waiting; /* for the API's answer */
     bool closing;                   /* set it to refuse new requests */
 };

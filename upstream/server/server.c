@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "server/exchange.h"
 #include "server/listen.h"
+#include "server/strangers.h"
 #include "server/streams.h"
 #include "server/target.h"
 
@@ -73,11 +74,11 @@ static void add_machine_names(struct guard *guard)
 
 /* By default libevent writes 16 kB a turn, less than busy sessions produce. The read limit holds
  * what a client sends behind a request that is still being answered. */
-static struct bufferevent *new_channel(struct event_base *base, void *arg)
+static struct bufferevent *new_channel(struct event_base *base, void *strangers)
 {
     struct bufferevent *channel = bufferevent_socket_new(base, -1, 0);
 
-    (void)arg;
+    strangers_add(strangers, channel);
     bufferevent_set_max_single_write(channel, EV_SSIZE_MAX);
     bufferevent_setwatermark(channel, EV_READ, 0, SERVER_MAX_BODY_BYTES + HEADERS_MAX_BYTES);
     return channel;
@@ -97,14 +98,16 @@ static void serve_socket(struct server *server, int fd)
         loop_base(), NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, fd);
 
     server->site.streams = streams_new();
+    server->site.strangers = strangers_new();
     server->http = evhttp_new(loop_base());
+    evhttp_set_timeout(server->http, STRANGER_IDLE_SECONDS);
     evhttp_set_allowed_methods(server->http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST |
                                                  EVHTTP_REQ_PUT | EVHTTP_REQ_PATCH |
                                                  EVHTTP_REQ_DELETE | EVHTTP_REQ_OPTIONS);
     evhttp_set_max_body_size(server->http, SERVER_MAX_BODY_BYTES);
     evhttp_set_max_headers_size(server->http, HEADERS_MAX_BYTES);
     evhttp_set_default_content_type(server->http, NULL);
-    evhttp_set_bevcb(server->http, new_channel, NULL);
+    evhttp_set_bevcb(server->http, new_channel, server->site.strangers);
     evhttp_set_gencb(server->http, exchange_begin, &server->site);
     server->socket = evhttp_bind_listener(server->http, listener);
     evconnlistener_set_error_cb(listener, accept_failed);
@@ -166,6 +169,7 @@ static void server_free(struct server *server)
 {
     exchange_abandon_all(&server->site);
     streams_free(server->site.streams);
+    strangers_free(server->site.strangers);
     /* The last answers leave as far as sockets take them at once; no client can hold us up. */
     for (int turn = 0; turn < FAREWELL_TURNS; turn++)
         event_base_loop(loop_base(), EVLOOP_NONBLOCK | EVLOOP_ONCE);

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "config/secrets.h"
 #include "project/ignore.h"
 #include "project/search.h"
 
@@ -118,8 +119,10 @@ static json *read_content(struct api_request *request, struct error *err)
     struct buf bytes = {0};
     json *body = NULL;
 
-    if (path && (!file_exists(path) || file_read(&bytes, path, CONTENT_MAX_BYTES, err) == 0))
+    if (path && (!file_exists(path) || file_read(&bytes, path, CONTENT_MAX_BYTES, err) == 0)) {
+        secrets_mask_file(&bytes, path);
         body = describe_content(path, buf_slice(&bytes), !json_is(request->query, "trim", "false"));
+    }
     buf_release(&bytes);
     free(path);
     return body;
@@ -128,8 +131,12 @@ static json *read_content(struct api_request *request, struct error *err)
 static json *describe_hit(const struct project *project, const struct hit *hit,
                           struct regex_cursor *cursor)
 {
-    struct slice text = slice_of(hit->text), match;
+    struct buf line = {0};
     json *matches = json_array();
+
+    buf_add_str(&line, hit->text);
+    secrets_mask_file(&line, hit->path);
+    struct slice text = buf_slice(&line), match;
 
     for (size_t from = 0;
          from <= text.len && regex_find(cursor, text, from, &match) == REGEX_FOUND;) {
@@ -138,11 +145,11 @@ static json *describe_hit(const struct project *project, const struct hit *hit,
         from = match.len ? end : end + MAX_OF(utf8_char_len(slice_part(text, end, text.len)), 1);
     }
 
-    char *line = xasprintf("%s\n", hit->text);
+    buf_add_char(&line, '\n');
     json *record = json_build(
         "{path:{text:s}, lines:{text:s}, line_number:I, absolute_offset:I, submatches:o}",
-        path_shorten(project->directory, hit->path), line, hit->line, hit->offset, matches);
-    free(line);
+        path_shorten(project->directory, hit->path), line.data, hit->line, hit->offset, matches);
+    buf_release(&line);
     return record;
 }
 
