@@ -193,3 +193,33 @@ def test_the_to_do_list_goes_back_with_the_conversation(session, server):
     session.undo(turns[1])
     session.turn()
     assert listed(session.id) == ["A"]
+
+
+def test_bytes_that_a_filter_no_longer_cleans_come_back(agent, session):
+    agent.git("config", "filter.upper.clean", "tr a-z A-Z")
+    agent.write(".gitattributes", "*.up filter=upper\n")
+    os.utime(agent.write("a.up", "lower\n"), (1e9, 1e9))
+    agent.commit()
+    agent.git("rm", "-q", ".gitattributes")
+    agent.git("commit", "-qm", "No filter")
+    session.undo(session.turn("echo other > a.up"))
+    assert agent.read("a.up") == "lower\n"
+
+
+def test_a_repository_with_no_commit_and_one_inside_it_are_undone(make_agent, serve):
+    agent = make_agent(git=False)
+    agent.git("init", "-q")
+    agent.git("add", "README.md")
+    agent.git("init", "-q", "inner")
+    agent.write("inner/a", "old\n")
+    session, before = Session(serve(agent)), tree(agent.project)
+    assert not session.undo(session.turn("echo new | tee README.md inner/a inner/b"))["left"]
+    assert tree(agent.project) == before
+
+
+def test_changes_in_a_submodule_are_undone(agent, make_agent, session):
+    agent.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", str(make_agent().project), "sub")
+    agent.commit()
+    before, repository = tree(agent.project), git_files(agent)
+    assert not session.undo(session.turn("echo new | tee sub/README.md sub/added"))["left"]
+    assert tree(agent.project) == before and git_files(agent) == repository

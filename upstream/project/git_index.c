@@ -259,12 +259,20 @@ static void see_setting(void *arg, const char *key, const char *value)
         conversion->attributes |= converts_below(conversion->repo->root, value);
 }
 
+/* A filter of the repository's own may have cleaned files before its attribute was removed. */
+static void see_own_setting(void *arg, const char *key, const char *value)
+{
+    (void)value;
+    ((struct conversion *)arg)->attributes |= str_starts(key, "filter.");
+}
+
 bool git_may_convert(const struct repo *repo)
 {
     const char *config_home = env_get("XDG_CONFIG_HOME");
     struct conversion conversion = {repo};
 
     repo_config_each(repo, false, see_setting, &conversion);
+    repo_config_each(repo, true, see_own_setting, &conversion);
     return conversion.autocrlf || conversion.attributes ||
            converts_below(repo->common_dir, "info/attributes") ||
            converts_below(config_home ? config_home : path_home(),
