@@ -240,3 +240,14 @@ def test_an_editor_can_pass_a_server(agent):
     assert agent.results() == ["echo: hi"]
     editor.stdin.close()
     editor.finish()
+
+
+def test_withdrawing_trust_stops_the_projects_servers_and_no_others(agent, serve):
+    add(agent, "own")
+    agent.write("opencode.json", {"mcp": {"s": local(agent)}})
+    server = serve(agent)
+    server.post("/trust", {})
+    assert server.get("/mcp")["s"]["status"] == "connected"
+    server.delete("/trust")
+    wait_for(lambda: not alive(received(agent, "pid")[0]))
+    assert list(server.get("/mcp")) == ["own"] and len(received(agent, "pid", "own")) == 1

@@ -48,6 +48,8 @@ void mcp_start_soon(const char *directory);
 /* Ends them all. Not from a callback. */
 void mcp_stop(void);
 
+/* Adds each directory that has a server. */
+void mcp_directories(struct strv *out);
 struct mcp_server *mcp_find(const char *directory, const char *name);
 struct mcp_server *mcp_next(const char *directory, const struct mcp_server *previous);
 #define MCP_EACH(server, directory)                                                                \

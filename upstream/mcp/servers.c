@@ -30,6 +30,12 @@ struct mcp_server *mcp_next(const char *directory, const struct mcp_server *prev
     return NULL;
 }
 
+void mcp_directories(struct strv *out)
+{
+    VEC_EACH (server, servers)
+        strv_add_once(out, (*server)->directory);
+}
+
 struct mcp_server *mcp_find(const char *directory, const char *name)
 {
     MCP_EACH(server, directory)

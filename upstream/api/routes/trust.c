@@ -4,6 +4,7 @@
 #include "api/route.h"
 #include "config/secrets.h"
 #include "lsp/lsp.h"
+#include "mcp/mcp.h"
 #include "session/bus.h"
 #include "session/instance.h"
 
@@ -44,6 +45,21 @@ static void grant(struct api_request *request)
     api_confirm(request, rc, &err);
 }
 
+/* Ends the MCP servers that are no longer in force. So does a config that cannot be loaded. */
+static void stop_servers(void)
+{
+    struct strv directories = {0};
+
+    mcp_directories(&directories);
+    for (size_t i = 0; i < directories.len; i++) {
+        struct instance *instance = instance_get(directories.at[i], NULL);
+
+        mcp_load(instance ? instance->config : &(struct config){0}, directories.at[i]);
+        instance_drop(instance);
+    }
+    strv_release(&directories);
+}
+
 static void withdraw(struct api_request *request)
 {
     struct error err = {0};
@@ -53,6 +69,7 @@ static void withdraw(struct api_request *request)
     if (rc == 0) {
         lsp_stop(NULL);
         announce(project);
+        stop_servers();
     }
     project_free(project);
     api_confirm(request, rc, &err);
