@@ -159,3 +159,9 @@ def test_the_built_in_skill_names_this_programs_folders_and_its_examples_are_val
     assert f"{agent.config_dir}/" in text and f"`{NAME} debug config`" in text and "{NAME}" not in text
     for block in text.split("```jsonc\n")[1:]:
         assert agent.command("debug", "config", env={"OPENCODE_CONFIG_CONTENT": block.split("```")[0]}).err == ""
+
+
+def test_both_generations_of_the_api_list_skills(agent, server):
+    agent.write(".agents/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies up\n---\nTidy.\n")
+    names = [skill["name"] for skill in server.get("/skill")]
+    assert "tidy" in names and [skill["name"] for skill in server.get("/api/skill")["data"]] == names

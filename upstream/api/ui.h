@@ -43,6 +43,7 @@ struct ui_command {
     const char *description;
     /* Returns the reply. It must not block: start slow work and have the panel poll. */
     json *(*run)(const struct ui_scope *scope, const char *arguments, struct error *err);
+    const char *alias; /* optional */
 };
 
 /* Makes `changes` under one metadata key, as api_session_change does: in the session, or for a

@@ -198,4 +198,4 @@ static json *run(const struct ui_scope *scope, const char *arguments, struct err
     return reply;
 }
 
-const struct ui_command panel_mcp = {"mcp", USAGE, "See and manage MCP servers", run};
+const struct ui_command panel_mcp = {"mcp", USAGE, "See and manage MCP servers", run, "mcps"};

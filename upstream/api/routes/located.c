@@ -5,6 +5,7 @@
 #include "provider/providers.h"
 #include "session/agent.h"
 #include "session/command.h"
+#include "session/skill.h"
 
 /* Takes `data`. */
 static void reply_list(struct api_request *request, json *data)
@@ -125,6 +126,18 @@ static void list_models(struct api_request *request)
     providers_prepare_list(api_config(request), NULL, reply_models, request);
 }
 
+static void list_skills(struct api_request *request)
+{
+    const struct skills *skills = skills_of(request->instance);
+    json *data = json_array();
+
+    VEC_EACH (skill, skills->list)
+        json_append(data, json_build("{name:s, description:s, slash:b, location:s, content:s}",
+                                     skill->name, skill->description, skill->for_user,
+                                     skill->location, skill->content));
+    reply_list(request, data);
+}
+
 static void list_nothing(struct api_request *request)
 {
     reply_list(request, json_array());
@@ -138,6 +151,6 @@ const struct api_route routes_located[] = {
     {"GET", "/api/model", list_models, "List their models"},
     {"GET", "/api/integration", list_nothing, "Always empty; see /provider/auth"},
     {"GET", "/api/reference", list_nothing, "Reference folders; always empty"},
-    {"GET", "/api/skill", list_nothing, "Skills; always empty"},
+    {"GET", "/api/skill", list_skills, "List skills"},
     {0},
 };

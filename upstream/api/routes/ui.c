@@ -52,8 +52,9 @@ static void add_panel(json *list, const struct ui_command *command)
     json *row = find_row(list, command->name);
 
     if (!row)
-        json_append(list, json_build("{name:s, aliases:[], usage:s, description:s, kind:'panel'}",
-                                     command->name, command->usage, command->description));
+        json_append(list, json_build("{name:s, aliases:[s], usage:s, description:s, kind:'panel'}",
+                                     command->name, command->alias, command->usage,
+                                     command->description));
     if (!json_is(row, "kind", "builtin"))
         return;
     json_set_bool(row, "extended", true);
