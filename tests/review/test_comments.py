@@ -79,7 +79,7 @@ def test_reviews_are_kept_by_folder_and_target_and_clients_are_told(agent, serve
 
     (file,) = agent.data_dir.glob("reviews/*.json")
     file.write_text('{"comments": [')
-    assert str(file) in str(add(server, status=500)) and file.read_text() == '{"comments": ['
+    assert str(file) in str(add(server, status=400)) and file.read_text() == '{"comments": ['
 
 
 def test_a_tick_lasts_until_the_file_changes_and_counts_for_the_whole_review(agent, server):

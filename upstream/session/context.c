@@ -6,7 +6,7 @@
 #include "config/instructions.h"
 #include "mcp/mcp.h"
 #include "provider/providers.h"
-#include "session/reviewer.h"
+#include "session/duty.h"
 #include "session/servers.h"
 #include "session/skill.h"
 #include "session/tools.h"
@@ -148,8 +148,8 @@ static void build_policy(struct context *context)
     JSON_EACH (tool, json_get(context->choice, "tools"))
         if (!json_bool(tool, NULL, true))
             rules_add(rules, json_key(tool), "*", ACTION_DENY);
-    if (reviewer_subject(context->id))
-        reviewer_limit(rules);
+    if (duty_of(context->id))
+        duty_of(context->id)->limit(rules);
 }
 
 static json *today(void)

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "mcp/mcp.h"
-#include "session/reviewer.h"
+#include "session/duty.h"
 #include "session/servers.h"
 #include "session/skill.h"
 #include "tool/plugin.h"
@@ -134,15 +134,15 @@ static void offer_finder(struct context *context)
 
 void tools_offer(struct context *context)
 {
+    const struct duty *duty = duty_of(context->id);
+
     json_free(context->tool_specs);
     context->tool_specs = NULL;
     context->tools.len = context->rare_tools.len = 0;
     for (size_t i = 0; i < ARRAY_LEN(all); i++)
         offer(context, all[i]);
-    if (reviewer_subject(context->id)) {
-        list_tool(context, &tool_review_comment, tool_describe(&tool_review_comment));
-        list_tool(context, &tool_review_diff, tool_describe(&tool_review_diff));
-    }
+    for (const struct tool *const *tool = duty ? duty->tools : NULL; tool && *tool; tool++)
+        list_tool(context, *tool, tool_describe(*tool));
     for (const struct tool *const *tool = plugin_tools(); *tool; tool++)
         offer(context, *tool);
     JSON_EACH (entry, json_get(servers_settled(context), "tools"))

@@ -3,7 +3,7 @@
 #include "base/loop.h"
 #include "review/lines.h"
 #include "review/report.h"
-#include "session/reviewer.h"
+#include "review/reviewer.h"
 
 struct visit {
     struct api_request *request;

@@ -3,7 +3,7 @@
 #include "review/browse.h"
 #include "review/lines.h"
 #include "review/report.h"
-#include "session/reviewer.h"
+#include "review/reviewer.h"
 
 static const struct change *named_file(const struct call *call)
 {

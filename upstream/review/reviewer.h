@@ -3,7 +3,8 @@
 #pragma once
 
 #include "review/record.h"
-#include "session/context.h"
+#include "session/instance.h"
+#include "tool/tool.h"
 
 /* As record_change, telling every client. */
 int reviewer_change(const struct review *review, record_edit_fn edit, const json *input,
@@ -18,10 +19,8 @@ void reviewer_start(struct instance *instance, struct review *review, const json
 /* `stopped` comes once it has ended; at once if none runs. */
 void reviewer_stop(const struct review *review, void (*stopped)(void *arg), void *arg);
 
-/* For a context: the review that its session is running, or NULL. */
+/* The review that a session is running, or NULL. */
 struct review *reviewer_subject(const char *session_id);
-/* Leaves a reviewer's rules with nothing but reading, whatever the config allows. */
-void reviewer_limit(struct rules *rules);
 /* Whether the rules let that session be shown a file of its diff. */
 bool reviewer_may_see(const char *session_id, const struct change *change);
 

@@ -1,9 +1,11 @@
-#include "session/reviewer.h"
+#include "review/reviewer.h"
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "review/report.h"
+#include "session/agent.h"
 #include "session/bus.h"
+#include "session/duty.h"
 #include "session/runner.h"
 #include "session/sessions.h"
 #include "store/store.h"
@@ -64,7 +66,8 @@ json *reviewer_state(const struct review *review, struct error *err)
     return state;
 }
 
-void reviewer_limit(struct rules *rules)
+/* Nothing but reading, whatever the config allows. */
+static void limit(struct rules *rules)
 {
     json *limits = json_build("{$limits:{*:'deny', read:'allow', grep:'allow', glob:'allow', "
                               "external_directory:'allow'}}");
@@ -78,6 +81,9 @@ void reviewer_limit(struct rules *rules)
     rules_add_config(rules, limits);
     json_free(limits);
 }
+
+static const struct duty duty = {
+    (const struct tool *const[]){&tool_review_comment, &tool_review_diff, NULL}, limit};
 
 /* Starting a review answers a rule that asks about every read, but not one about certain files. */
 static bool may_read(const struct rules *rules, const char *path)
@@ -159,6 +165,7 @@ static void run_free(struct run *run)
     for (size_t i = runs.len; i--;)
         if (runs.at[i] == run)
             VEC_REMOVE(runs, i);
+    duty_assign(run->session_id, NULL);
     review_drop(run->review);
     rules_release(&run->rules);
     free(run->session_id);
@@ -268,6 +275,7 @@ void reviewer_start(struct instance *instance, struct review *review, const json
         json *prompt =
             json_build("{model:c, variant:c, parts:[{type:'text', text:s}]}",
                        json_at(options, "choice.model"), json_at(options, "choice.variant"), text);
+        duty_assign(run->session_id, &duty);
         runner_prompt(session, prompt, NULL, WAIT_ANSWER, on_answer, run);
         free(text);
     }
