@@ -98,3 +98,13 @@ def test_plan_mode_runs_only_what_reads(agent):
     refusal(agent, "touch a", "--agent", "plan")
     refusal(agent, "echo a > a", "--agent", "plan", "--auto")
     assert not (agent.project / "a").exists()
+
+
+@pytest.mark.parametrize("step", [call("read", filePath="opencode.json"), {"shell": "cat opencode.json"}])
+def test_a_projects_config_with_a_key_in_it_is_read_only_with_leave(agent, step):
+    def shown(key, *steps):
+        agent.write("opencode.json", {"provider": {"p": {"options": {"apiKey": key}}}})
+        return key in str([tool.get("output") for tool in agent.run_json(list(steps), code=None).tools])
+
+    assert not shown("sk-0123456789abcdef", call("grep", pattern="apiKey"), step)
+    assert shown("{env:SOME_PROVIDERS_KEY}", step) and shown("not-needed", step)

@@ -39,6 +39,7 @@ void config_free(struct config *config)
     json_free(config->expansions);
     strv_release(&config->warnings);
     strv_release(&config->folders);
+    strv_release(&config->keyed_files);
     strv_release(&config->links);
     stamps_free(config->stamps);
     free(config);

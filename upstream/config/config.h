@@ -19,6 +19,8 @@ struct config {
     struct strv warnings;
     /* The config folders in force, later ones winning. Ask config_may_read about what they hold. */
     struct strv folders;
+    /* The real paths of the project's config files that have a key written in them. */
+    struct strv keyed_files;
 
     /* The project's settings that need trust, as a list of {file, key, value, reason}. */
     json *held;

@@ -10,6 +10,7 @@
 #include "config/paths.h"
 #include "config/placeholder.h"
 #include "config/schema.h"
+#include "config/secrets.h"
 #include "config/skills.h"
 #include "config/spelling.h"
 
@@ -104,6 +105,8 @@ static int add_text(struct layers *layers, const char *source, const char *folde
         return -1;
     drop_unsupported(layers, layer->tree, source);
     spelling_translate(layer->tree);
+    if (from_project && secrets_written_in(layer->tree))
+        strv_take(&layers->config->keyed_files, path_real(source));
     if (from_project) {
         note_listed_links(layers, json_get(layer->tree, "instructions"));
         note_listed_links(layers, json_at(layer->tree, "skills.paths"));

@@ -7,7 +7,10 @@
 #include "base/text.h"
 #include "config/placeholder.h"
 
-enum { FILE_MAX_BYTES = 32 << 20 };
+enum {
+    FILE_MAX_BYTES = 32 << 20,
+    KEY_MIN_BYTES = 16, /* local servers take a word such as "not-needed" */
+};
 
 /* The sections that hold credentials, directly or inside addresses and command lines. */
 static const char *const connections[] = {"provider",     "mcp",    "lsp",        "formatter",
@@ -231,6 +234,25 @@ void secrets_mask_file(struct buf *text, const char *path)
     }
     json_free(file);
     buf_release(&bytes);
+}
+
+static bool spells_credential(const json *value)
+{
+    JSON_EACH (member, value) {
+        const char *text = json_str_or(member, NULL, "");
+
+        if ((strlen(text) >= KEY_MIN_BYTES && secrets_names_credential(json_key(member)) &&
+             !placeholder_in(text)) ||
+            spells_credential(member))
+            return true;
+    }
+    return false;
+}
+
+bool secrets_written_in(const json *tree)
+{
+    return spells_credential(json_get(tree, "provider")) ||
+           spells_credential(json_get(tree, "mcp"));
 }
 
 static void hide_from_log(const json *value)

@@ -13,6 +13,8 @@ NEVER_NULL json *secrets_public_held(const struct config *config);
 /* If the file at `path` is a config file, masks the credentials written in it wherever they stand
  * in `text`, which is all or part of it. Safe on any thread. */
 void secrets_mask_file(struct buf *text, const char *path);
+/* Whether a file's settings, with placeholders as written, spell out a credential. */
+bool secrets_written_in(const json *tree);
 void secrets_hide_from_log(const json *values);
 /* Whether a key is named like a credential. */
 bool secrets_names_credential(const char *key);

@@ -88,13 +88,17 @@ static void add_temporary(struct rules *rules, const char *folder, const struct 
     free(real);
 }
 
-static void add_guards(struct rules *rules, const struct project *project)
+static void add_guards(struct rules *rules, const struct instance *instance)
 {
+    const struct project *project = instance->project;
+    const struct strv *keyed = &instance->config->keyed_files;
     const char *temporary = env_get("TMPDIR");
     char *outputs = root_path(ROOT_DATA, "tool-output");
 
     add_built(rules, "{doom_loop:'ask', external_directory:'ask', private_address:'ask',"
                      "read:{*:'allow', *.env:'ask', *.env.*:'ask', *.env.example:'allow'}}");
+    for (size_t i = 0; i < keyed->len; i++)
+        rules_add(rules, "read", path_shorten(project->root, keyed->at[i]), ACTION_ASK);
     add_temporary(rules, "/tmp", project);
     if (str_starts(temporary, "/"))
         add_temporary(rules, temporary, project);
@@ -110,7 +114,7 @@ static void build_rules(struct rules *rules, const struct instance *instance, co
     if (native)
         add_built(rules, native->permission);
     if (!native || !native->hidden || native->read_only)
-        add_guards(rules, instance->project);
+        add_guards(rules, instance);
     if (str_is(name, "plan")) {
         char *plans = root_path(ROOT_DATA, "plans");
 
