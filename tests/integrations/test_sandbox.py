@@ -70,3 +70,10 @@ def test_an_untrusted_project_cannot_lift_it(agent):
     agent.configure(sandbox=True)
     agent.write("opencode.json", {"sandbox": False})
     assert agent.command("debug", "config").json["sandbox"] is True
+
+
+@needs_landlock
+def test_a_templates_command_is_confined_too(agent, elsewhere):
+    agent.configure(sandbox=True, command={"try": {"template": f"!`touch inside {elsewhere}/new`"}})
+    agent.run([], "--command", "try")
+    assert (agent.project / "inside").exists() and not (elsewhere / "new").exists()

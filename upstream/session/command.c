@@ -9,6 +9,7 @@
 #include "session/servers.h"
 #include "session/skill.h"
 #include "session/wording.h"
+#include "tool/launch.h"
 #include "tool/output.h"
 
 enum { SHELL_TIMEOUT_MS = 120000, SHELL_MAX_BYTES = 1 << 20, MAX_POSITION = 99 };
@@ -152,15 +153,20 @@ static void substitute(struct buf *out, const struct expansion *expansion, struc
 
 static int add_output(struct expansion *expansion, struct slice piece)
 {
-    const char *shell = json_str(expansion->instance->config->values, "shell");
+    const struct instance *instance = expansion->instance;
+    const char *shell = json_str(instance->config->values, "shell");
+    struct sandbox sandbox = {0};
     struct process_capture capture = {.max_bytes = SHELL_MAX_BYTES, .timeout_ms = SHELL_TIMEOUT_MS};
     struct buf line = {0};
 
     substitute(&line, expansion, piece, true);
     const char *argv[] = {str_blank(shell) ? "bash" : shell, "-c", buf_str(&line), NULL};
-    int status = process_run(&(struct process_spec){argv, expansion->instance->project->directory},
-                             &capture, &expansion->err);
+    struct process_spec spec = {
+        argv, instance->project->directory,
+        .sandbox = launch_sandbox(&sandbox, instance->config->values, instance->project)};
+    int status = process_run(&spec, &capture, &expansion->err);
 
+    strv_release(&sandbox.writable);
     if (status < 0)
         error_fill_prefix(&expansion->err, "cannot run `%s`", buf_str(&line));
     if (status > 0) {

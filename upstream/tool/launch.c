@@ -71,11 +71,14 @@ static void add_all(struct strv *list, const char *const *items)
         strv_add(list, *items);
 }
 
-static void plan_sandbox(struct sandbox *sandbox, const json *settings,
-                         const struct project *project)
+const struct sandbox *launch_sandbox(struct sandbox *sandbox, const json *config,
+                                     const struct project *project)
 {
+    const json *settings = json_get(config, "sandbox");
     struct repo repo;
 
+    if (!settings || !json_bool(settings, NULL, json_bool(settings, "enabled", true)))
+        return NULL;
     sandbox->offline = !json_bool(settings, "network", true);
     add_all(&sandbox->writable, always_writable);
     strv_add(&sandbox->writable, project->git_dir ? project->root : project->directory);
@@ -89,13 +92,13 @@ static void plan_sandbox(struct sandbox *sandbox, const json *settings,
     JSON_EACH (path, json_get(settings, "write"))
         strv_take(&sandbox->writable,
                   path_resolve(project->directory, json_str_or(path, NULL, "")));
+    return sandbox;
 }
 
 void launch_init(struct launch *launch, const struct call *call, const char *command,
                  const char *directory, bool on_terminal)
 {
     const char *shell = bash_shell(call->config->values), **word = launch->argv;
-    const json *sandbox = json_get(call->config->values, "sandbox");
 
     *launch = (struct launch){{launch->argv, directory}};
     *word++ = shell;
@@ -110,10 +113,7 @@ void launch_init(struct launch *launch, const struct call *call, const char *com
         if ((*each)->shell_env)
             (*each)->shell_env(directory, call->session_id, &launch->env);
     launch->spec.env = (const char *const *)launch->env.at;
-    if (sandbox && json_bool(sandbox, NULL, json_bool(sandbox, "enabled", true))) {
-        plan_sandbox(&launch->sandbox, sandbox, call->project);
-        launch->spec.sandbox = &launch->sandbox;
-    }
+    launch->spec.sandbox = launch_sandbox(&launch->sandbox, call->config->values, call->project);
 }
 
 void launch_release(struct launch *launch)

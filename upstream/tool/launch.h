@@ -17,3 +17,6 @@ struct launch {
 void launch_init(struct launch *launch, const struct call *call, const char *command,
                  const char *directory, bool on_terminal);
 void launch_release(struct launch *launch);
+/* Fills in `sandbox` and returns it if the config asks for one; else NULL. Safe on any thread. */
+const struct sandbox *launch_sandbox(struct sandbox *sandbox, const json *config,
+                                     const struct project *project);
