@@ -2,6 +2,7 @@
  * that of the agent, which may be on another machine. */
 #include "api/client.h"
 #include "base/console.h"
+#include "compare.h"
 #include "library.h"
 #include "overlay.h"
 #include "pack.h"
@@ -90,6 +91,13 @@ static const struct command prompt_commands[] = {
      .summary = "List System prompts, Tones and templates",
      .flags = list_flags,
      .run = list_prompts},
+    {.name = "compare",
+     .usage = "TEMPLATE...",
+     .summary = "Run one task under each template, and tabulate the results",
+     .flags = compare_flags,
+     .run = compare_command,
+     .min_words = 1,
+     .max_words = -1},
     {.name = "export",
      .usage = "FILE.zip [NAME...]",
      .summary = "Pack your prompts, or the named ones, to share",
