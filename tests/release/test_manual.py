@@ -36,6 +36,6 @@ def test_an_unknown_shell_is_refused(agent):
 def test_the_manual_has_every_command_and_renders_cleanly(agent):
     page = shell(agent, "mandoc", "-Tascii", "-Werror", "-Owidth=200", input=agent.command("manual").out)
     page = re.sub(".\b", "", page)
-    commands = re.findall(r"^ +([a-z]+)", agent.command("--help").out, re.MULTILINE)
+    commands = re.findall(r"^  ([a-z]+)", agent.command("--help").out, re.MULTILINE)
     assert "update" in commands and all(f"opencodez {name}" in page for name in commands)
     assert "opencodez prompt export FILE.zip" in page and "--template NAME" in page

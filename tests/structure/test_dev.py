@@ -63,7 +63,7 @@ def test_run_keeps_the_callers_directory_arguments_and_input(machine, tmp_path):
 
 
 def test_every_library_of_the_build_has_its_packages():
-    build = "".join((REPOSITORY / file).read_text() for file in ("CMakeLists.txt", "tests/CMakeLists.txt"))
-    modules = " ".join(re.findall(r"pkg_check_modules\(.*?IMPORTED_TARGET([^)]*)\)", build)).split()
+    build = "".join((REPOSITORY / file).read_text() for file in ("cmake/libraries.cmake", "tests/CMakeLists.txt"))
+    modules = " ".join(re.findall(r"pkg_check_modules\(\w+ REQUIRED(?: IMPORTED_TARGET)?([^)]*)\)", build)).split()
     assert modules
     assert set(modules) <= set(re.findall(r"lib:(\S+)", (REPOSITORY / "dev").read_text()))

@@ -166,3 +166,14 @@ CURL *pool_next_ended(CURLcode *result)
     }
     return NULL;
 }
+
+/* GnuTLS's documented switch (GNUTLS_SKIP_GLOBAL_INIT) against setting itself up when it is loaded.
+ * Distributions' libcurl brings it in for protocols that we never use, and a libcurl that does use
+ * it for TLS sets it up itself. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int _gnutls_global_init_skip(void);
+int _gnutls_global_init_skip(void)
+{
+    return 1;
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

@@ -25,8 +25,8 @@ TEST(output_shows_while_it_runs_and_survives_an_abort)
 {
     static const struct call_host host = {on_ended, cancel_on_progress};
     json *input = json_build("{command:s}", "printf 'one\\n1%%\\r2%%'; sleep 600");
-    struct call call = {&tool_bash,          input,   &(struct project){"/", "/"},
-                        &(struct config){0}, &policy, .host = &host};
+    struct call call = {&tool_bash, input,         &(struct project){"/", "/"}, &(struct config){0},
+                        &policy,    .host = &host, .metadata = json_object()};
 
     assert_int_equal(tool_bash.prepare(&call, NULL), 0);
     assert_true(call.read_only);
