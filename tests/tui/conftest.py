@@ -47,6 +47,11 @@ class Screen(Pane):
         self.send(text, *expected)
         self.gone("esc stop")
 
+    def answer(self, key):
+        """Answers a request for permission, whose keys work once its choices show."""
+        self.see("y Yes")
+        self.type(key)
+
     def escape(self, closes):
         self.press("Escape")
         self.gone(closes)

@@ -1,8 +1,10 @@
 """Permission requests, questions, trust and the first run."""
 
 import json
+import shlex
+import sys
 
-from harness import call, wait_for
+from harness import PREFIX, call, wait_for
 
 
 def test_a_command_is_allowed_once_or_always_or_refused_with_a_reason(agent, tui):
@@ -12,11 +14,11 @@ def test_a_command_is_allowed_once_or_always_or_refused_with_a_reason(agent, tui
     screen = tui()
     screen.send("Go", "Run this command?", "┃ touch one")
     assert b"\x07" in screen.written()
-    screen.type("y")
+    screen.answer("y")
     screen.see("┃ mkdir two", "mkdir *")
-    screen.type("a")
+    screen.answer("a")
     screen.see("┃ rm one")
-    screen.type("n")
+    screen.answer("n")
     screen.see("instead")
     screen.turn("keep that file", "failed")
     assert all((agent.project / name).exists() for name in ("one", "two", "three"))
@@ -50,6 +52,38 @@ def test_keys_meant_for_the_draft_do_not_answer_a_request(agent, tui):
     screen.escape("Run this command?")
     screen.see("say an")
     assert not (agent.project / "made").exists()
+
+
+def test_a_message_begun_as_a_request_appears_does_not_answer_it(agent, tui):
+    agent.configure(permission={"bash": "ask"})
+    agent.model.play([call("bash", command="touch made")])
+    screen = tui()
+    screen.write("Go")
+    # This types the moment that the request is drawn; polling could be late on a busy machine.
+    typist = "import os\nwhile b'Run this' not in os.read(0, 1 << 16): pass\nos.write(1, b'and yes')"
+    screen.tmux("pipe-pane", "-IO", shlex.join([sys.executable, "-c", typist]))
+    screen.press("Enter")
+    screen.see("┃ and yes", "once you pause", "y Yes")
+    assert not (agent.project / "made").exists()
+
+
+def test_auto_allows_what_would_ask(agent, tui):
+    agent.configure(permission={"bash": {"*": "ask", "mkdir *": "deny"}})
+    agent.model.play([call("bash", command="touch made"), call("bash", command="mkdir denied"), "Made."])
+    screen = tui("--auto")
+    screen.turn("Go", "Made.", "auto-approve")
+    assert (agent.project / "made").exists() and not (agent.project / "denied").exists()
+
+
+def test_a_request_sends_a_desktop_notice_unless_attention_is_off(agent, make_agent, tui):
+    quiet = make_agent()
+    quiet.write(quiet.config_dir / "tui.json", {"attention": {"enabled": False}})
+    for each in (agent, quiet):
+        each.configure(permission={"bash": "ask"})
+        each.model.play([call("bash", command="touch made")])
+        screen = tui(agent=each)
+        screen.send("Go", "Run this command?")
+        assert (b"The agent needs permission" in screen.written()) == (each is agent)
 
 
 def test_questions_take_a_choice_several_or_own_words(agent, tui):
@@ -100,6 +134,19 @@ def test_the_first_run_offers_a_key_migration_and_the_demo(agent, tui):
     screen.see("Edit ", "▪ build")
 
 
+def test_the_first_run_offers_a_local_servers_models(agent, tui):
+    agent.configure(model=None, provider=None, disabled_providers=["lmstudio", "llama.cpp"])
+    del agent.env[f"{PREFIX}DISABLE_LOCAL_DISCOVERY"]
+    agent.env["OLLAMA_HOST"] = agent.model.origin
+    agent.model.pages["/v1/models"] = {"body": {"data": [{"id": "coder"}]}}
+    agent.model.pages["/api/ps"] = {"body": {"models": [{"name": "coder", "context_length": 32768}]}}
+    agent.model.play(["From nearby."])
+    screen = tui(ready="› ollama/coder")
+    screen.press("Enter")
+    screen.gone("Welcome")
+    screen.turn("Hi", "From nearby.")
+
+
 def test_a_pasted_key_is_stored_unseen_and_gives_a_model(agent, tui):
     agent.configure(model=None, provider=None)
     screen = tui(ready="Welcome")
@@ -119,7 +166,7 @@ def test_always_is_not_granted_until_all_that_it_covers_was_shown(agent, tui):
     agent.model.play([call("bash", command="; ".join(f"program_number_{n} x" for n in range(6))), "Ran."])
     screen = tui()
     screen.send("Go", "Run this command?")
-    screen.type("a")
+    screen.answer("a")
     screen.see("› a Always", "program_number_5 *")
-    screen.type("a")
+    screen.answer("a")
     screen.see("Ran.")

@@ -67,7 +67,7 @@ def test_agent_effort_and_approvals_go_with_the_message(agent, tui):
     agent.configure_model(variants={"high": {"reasoningEffort": "high"}})
     agent.model.play(["Planned.", call("bash", command="touch made")])
     screen = tui()
-    screen.send("/status", "Providers", "1 models")
+    screen.send("/status", "Providers", "1 model ·")
     screen.escape("Providers")
     screen.keys("Tab", "C-t")
     screen.see("plan · fake local · high")
@@ -111,8 +111,23 @@ def test_attached_it_recovers_from_an_outage(agent, serve, tui):
     screen.see("Reconnecting")
     serve(agent, "--port", server.url.rsplit(":", 1)[1]).prompt(session, "Sent meanwhile", wait=False)
     screen.see("Sent meanwhile", "Run this command?")
-    screen.type("y")
+    screen.answer("y")
     screen.see("Made.")
+
+
+def test_attached_a_request_ends_with_its_server(agent, serve, tui):
+    agent.configure(permission={"bash": "ask"})
+    agent.model.play([call("bash", command="touch made"), "Back again."])
+    server = serve(agent)
+    screen = tui("attach", server.url, "--password", server.password)
+    screen.send("Go", "Run this command?")
+    server.close()
+    screen.see("Reconnecting")
+    serve(agent, "--port", server.port)
+    screen.gone("Reconnecting")
+    screen.gone("Run this command?")
+    screen.turn("Go on", "Back again.")
+    assert not (agent.project / "made").exists()
 
 
 def test_another_program_drives_it_through_the_server(agent, serve, tui):

@@ -9,11 +9,23 @@ enum { PAUSE_MS = 1000, REACTION_MS = 600 };
 
 static void *open_layer;
 static char *open_id;
+static bool is_permit;
+static int64_t shown_ms;
 
 void ask_closed(void)
 {
     open_layer = NULL;
     str_set(&open_id, NULL);
+}
+
+static int unread_ms(void)
+{
+    return open_layer ? (int)MAX_OF(shown_ms + REACTION_MS - clock_steady_ms(), 0) : 0;
+}
+
+bool ask_is_new(void)
+{
+    return unread_ms() > 0;
 }
 
 int ask_update(void)
@@ -24,20 +36,21 @@ int ask_update(void)
     if (open_layer && !json_is(request, "id", open_id))
         layer_close(open_layer);
     if (!request || layer_top())
-        return 0;
+        return unread_ms();
     if (wait_ms > 0)
         return (int)wait_ms;
-    open_layer = json_get(request, "questions") ? quiz_open(request) : permit_open(request);
+    is_permit = !json_get(request, "questions");
+    open_layer = is_permit ? permit_open(request) : quiz_open(request);
     str_set(&open_id, json_str(request, "id"));
-    return 0;
+    shown_ms = clock_steady_ms();
+    return unread_ms();
 }
 
 void ask_yield(void)
 {
     const struct layer *top = layer_top();
 
-    if (top && top->self == open_layer && !composer_is_empty() &&
-        clock_steady_ms() - top->opened_ms < REACTION_MS)
+    if (top && top->self == open_layer && ask_is_new() && (is_permit || !composer_is_empty()))
         layer_close(open_layer);
 }
 

@@ -8,8 +8,10 @@
  * many ms to try again, or 0. */
 int ask_update(void);
 
-/* Before a key or paste is handed out: a request that has only just appeared over an unfinished
- * draft steps back, since the user cannot have read it yet. */
+/* Whether the open request appeared too short a time ago for the user to have read it. */
+bool ask_is_new(void);
+/* Before a key or paste is handed out: a new request for permission steps back, and so does a new
+ * question over an unfinished draft. */
 void ask_yield(void);
 
 /* For ask.c. Each copies the request and gives its layer's self. */

@@ -97,6 +97,9 @@ static void draw_foot(struct permit *permit, struct canvas *foot)
 {
     if (!permit->reason) {
         put_buttons(&foot->rows, labels, permit->button, foot->width);
+        /* The choices show once their keys work. */
+        for (size_t i = 0; i < foot->rows.len && ask_is_new(); i++)
+            line_clear(&foot->rows.at[i]);
         permit->scope_is_whole = true;
         if (json_first(json_get(permit->request, "always")))
             draw_scope(foot, permit);

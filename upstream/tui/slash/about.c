@@ -22,6 +22,7 @@ static const char *const keys[][2] = {
     {"variant_cycle", "Next level of effort"},
     {"input_paste", "Paste an image or text from the clipboard"},
     {"messages_page_up", "Scroll back"},
+    {"messages_select", "Select an action, to open it with Enter"},
     {"command_list", "Every command"},
     {"input_clear", "Stop the turn, then clear the draft, then leave"},
 };
@@ -117,7 +118,8 @@ static void add_overview(json *panel)
     add_row(rows, "Effort", choice_variant());
     rows = add_section(panel, "Providers");
     JSON_EACH (provider, json_get(app.providers, "providers")) {
-        char *value = xasprintf("%zu models · from %s", json_count(json_get(provider, "models")),
+        size_t count = json_count(json_get(provider, "models"));
+        char *value = xasprintf("%zu model%s · from %s", count, count == 1 ? "" : "s",
                                 json_str_or(provider, "source", "config"));
 
         add_row(rows, json_str(provider, "id"), value);

@@ -112,8 +112,11 @@ static void draw_status(struct dock *dock)
         lines_push(out);
     if (!app.mini && !viewport_follows() && out->len) {
         struct line hint = {0};
+        bool end_is_free = composer_is_empty() && key_does((struct key){KEY_END}, "messages_last");
 
-        put_hints(&hint, width, HINTS(keymap_hint("messages_last"), "back to the latest ↓"));
+        put_hints(
+            &hint, width,
+            HINTS(end_is_free ? "end" : keymap_hint("messages_last"), "back to the latest ↓"));
         line_align_right(&out->at[0], &hint, width);
         line_release(&hint);
     }
@@ -123,6 +126,10 @@ static void draw_status(struct dock *dock)
                  "Later messages are undone; /redo brings them back");
     if (status && !sync_ask_of(sync_id()) && !app.outage)
         put_progress(dock, lines_push(out), status);
+    else if (sync_ask_of(sync_id()) && !(layer_top() && layer_top()->kind->urgent))
+        line_printf(lines_push(out), STYLE(ROLE_WARNING),
+                    "• The agent will ask you something once %s",
+                    layer_top() ? "this is closed" : "you pause");
     if (height > CRAMPED_ROWS)
         put_queue(out, width);
 }
