@@ -23,6 +23,9 @@
 #include "tui/view/frame.h"
 
 enum { STREAM_FRAME_MS = 50, FIRST_PAGE = 60 };
+/* What follows the text waits too while a stream is left unread, and may be the step's end. So a
+ * rest is at most a twentieth of the time that the text has taken, and a short text has none. */
+enum { REST_SHARE = 20, MIN_REST_MS = 5 };
 
 struct app app;
 
@@ -49,9 +52,12 @@ void app_paint(void)
     paint_at(painted_ms + STREAM_FRAME_MS);
 }
 
-void app_paint_streamed(void)
+void app_paint_streamed(int64_t since_ms)
 {
-    http_let_gather(STREAM_FRAME_MS);
+    int rest_ms = (int)MIN_OF((clock_steady_ms() - since_ms) / REST_SHARE, STREAM_FRAME_MS);
+
+    if (rest_ms >= MIN_REST_MS)
+        http_let_gather(rest_ms);
     app_paint();
 }
 

@@ -37,8 +37,9 @@ extern struct app app;
 /* Asks for a frame: at once after the user did something, else at the pace of streaming. */
 void app_paint(void);
 void app_paint_now(void);
-/* As app_paint for streamed text, of which no more is needed before the next frame. */
-void app_paint_streamed(void);
+/* As app_paint for text that has been arriving since `since_ms` on the steady clock, of which no
+ * more is needed before the next frame. */
+void app_paint_streamed(int64_t since_ms);
 /* Says something above the composer, until the user has had time to read it and presses a key. */
 void app_notice(enum role role, const char *format, ...) PRINTF_LIKE(2, 3);
 void app_clear_notice(void);

@@ -328,6 +328,20 @@ static void on_deleted(const char *id)
         sync_show(NULL);
 }
 
+static void paint_after(const char *type)
+{
+    static int64_t streaming_since_ms;
+
+    if (str_is(type, "message.part.delta")) {
+        streaming_since_ms = streaming_since_ms ? streaming_since_ms : clock_steady_ms();
+        app_paint_streamed(streaming_since_ms);
+        return;
+    }
+    if (str_starts(type, "message."))
+        streaming_since_ms = 0;
+    app_paint();
+}
+
 static void on_event(void *arg, const json *event)
 {
     const char *type = json_str_or(event, "type", "");
@@ -367,10 +381,7 @@ static void on_event(void *arg, const json *event)
         on_own_event(type, properties);
     }
     layer_pass_event(type, properties);
-    if (str_is(type, "message.part.delta"))
-        app_paint_streamed();
-    else
-        app_paint();
+    paint_after(type);
 }
 
 void sync_start(void)
