@@ -103,6 +103,9 @@ bool slash_press(struct key key)
         if (!row->action || str_is(row->action, "session_parent") ||
             str_starts(row->action, "session_child_cycle"))
             continue;
+        /* By default its key is also one that leaves. */
+        if (str_is(row->action, "session_queued_prompts") && !json_first(app.queue))
+            continue;
         if (key_does(key, row->action)) {
             run_row(row, "");
             return true;

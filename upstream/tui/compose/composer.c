@@ -312,15 +312,22 @@ static void took_back(void *owner, struct api_result *result)
         outbox_give_back(composer.withdrawn);
 }
 
+void composer_take_back(const json *queued)
+{
+    if (fetch_waits(&composer.withdrawn))
+        return;
+    slot_set(&composer.withdrawn, json_copy(queued));
+    REQUEST_OR_FAIL(&composer.withdrawn, took_back, NULL, "DELETE /session/%s/queue/%s", sync_id(),
+                    json_str(composer.withdrawn, "id"));
+}
+
 static void step_back(void)
 {
     if (!composer_is_empty() || !json_first(app.queue)) {
         recall_older(composer.recall, composer.editor);
         composer.recalled = true;
-    } else if (!fetch_waits(&composer.withdrawn)) {
-        slot_set(&composer.withdrawn, json_copy(json_last(app.queue)));
-        REQUEST_OR_FAIL(&composer.withdrawn, took_back, NULL, "DELETE /session/%s/queue/%s",
-                        sync_id(), json_str(composer.withdrawn, "id"));
+    } else {
+        composer_take_back(json_last(app.queue));
     }
 }
 

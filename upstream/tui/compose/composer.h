@@ -16,6 +16,8 @@ void composer_set(const char *text);
 void composer_restore(const json *parts);
 /* Empties it; the draft stays in the history. */
 void composer_discard(void);
+/* Moves an item of app.queue back here. */
+void composer_take_back(const json *queued);
 /* Whether the last key brought back an earlier prompt. */
 bool composer_is_recalled(void);
 /* When a key last changed the draft, on the steady clock. */

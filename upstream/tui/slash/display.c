@@ -1,13 +1,19 @@
 /* How things are shown, and scrolling. */
 #include "tui/dialog/picker.h"
+#include "tui/dialog/sheet.h"
 #include "tui/slash.h"
+#include "tui/state/fetch.h"
 #include "tui/state/prefs.h"
 #include "tui/state/sync.h"
 #include "tui/term/terminal.h"
 #include "tui/text/theme.h"
 #include "tui/view/card.h"
 #include "tui/view/frame.h"
+#include "tui/view/sidebar.h"
 #include "tui/view/viewport.h"
+#include "tui/view/widgets.h"
+
+enum { FACTS_WIDTH = 50 };
 
 static void restyle(void)
 {
@@ -50,9 +56,25 @@ static void timestamps(const char *arguments)
     toggle("timestamps");
 }
 
+static void draw_facts(struct lines *out, const json *data, int width)
+{
+    (void)data;
+    sidebar_draw_facts(out, MIN_OF(width, FACTS_WIDTH));
+}
+
+static void show_facts(void *slot, struct api_result *result)
+{
+    fetch_store(slot, result);
+    sheet_open(&(struct sheet_spec){brief_title(app.session), draw_facts});
+}
+
 static void sidebar(const char *arguments)
 {
     (void)arguments;
+    if (!frame_fits_sidebar()) {
+        REQUEST_OR_FAIL(&app.changes, show_facts, NULL, "GET /vcs/status");
+        return;
+    }
     frame_toggle_sidebar();
     sync_load_changes();
 }
@@ -60,8 +82,10 @@ static void sidebar(const char *arguments)
 static void mouse(const char *arguments)
 {
     (void)arguments;
-    if (app.mini)
+    if (app.mini) {
+        app_notice(ROLE_INFO, "Inline, the mouse is always the terminal's");
         return;
+    }
     terminal_set_mouse(app.settings.mouse = !app.settings.mouse);
     app_notice(ROLE_MUTED, app.settings.mouse ? "The mouse scrolls, opens and copies"
                                               : "The mouse is the terminal's");
@@ -133,6 +157,37 @@ static void last(const char *arguments)
     viewport_follow();
 }
 
+static void previous_prompt(const char *arguments)
+{
+    const struct card *prompt = app.mini ? NULL : chat_prompt_before(viewport_first());
+
+    (void)arguments;
+    if (prompt)
+        viewport_reveal(prompt, 0);
+    else if (!app.mini)
+        show_first();
+}
+
+static void next_prompt(const char *arguments)
+{
+    size_t at = app.mini ? chat_end() : viewport_first() + 1;
+
+    (void)arguments;
+    while (at < chat_end() && chat.cards.at[at]->kind != CARD_USER)
+        at++;
+    if (at < chat_end())
+        viewport_reveal(chat.cards.at[at], 0);
+    else
+        viewport_follow();
+}
+
+static void last_prompt(const char *arguments)
+{
+    (void)arguments;
+    if (!app.mini && chat_prompt_before(chat_end()))
+        viewport_reveal(chat_prompt_before(chat_end()), 0);
+}
+
 const struct slash slash_display[] = {
     {"details", "tool_details", details, false, "Show actions folded, as a list, or open",
      "[folded|list|open]"},
@@ -149,5 +204,8 @@ const struct slash slash_display[] = {
     {NULL, "messages_line_down", line_down},
     {NULL, "messages_first", first},
     {NULL, "messages_last", last},
+    {NULL, "messages_previous", previous_prompt},
+    {NULL, "messages_next", next_prompt},
+    {NULL, "messages_last_user", last_prompt},
     {0},
 };

@@ -1,9 +1,11 @@
 /* Searching the conversation, from its end towards its start. */
 #include <limits.h>
 
-#include "tui/dialog/layer.h"
+#include "tui/dialog/field.h"
+#include "tui/dialog/sheet.h"
 #include "tui/edit/editor.h"
 #include "tui/slash.h"
+#include "tui/view/call.h"
 #include "tui/view/card.h"
 #include "tui/view/viewport.h"
 #include "tui/view/widgets.h"
@@ -14,6 +16,7 @@ static struct {
     int hit_row;
     bool failed;
 } search;
+static char *inline_query;
 
 /* Spares the layout of cards that cannot match. Markup between words is not looked through. */
 static bool may_hold(const struct card *card, const char *query)
@@ -154,13 +157,69 @@ static void on_free(void *self)
     viewport_mark(NULL, NULL, 0);
 }
 
+static void put_matches(struct lines *out, const char *source, struct slice text, const char *query,
+                        int width)
+{
+    for (struct slice piece; slice_line(&text, &piece);) {
+        char *line = slice_dup(slice_trim(piece));
+        const char *found = strcasestr(line, query);
+
+        if (found) {
+            size_t from = utf8_boundary(slice_of(line), MAX_OF(found - line - width / 3, 0));
+            struct line *row = lines_push(out);
+
+            line_printf(row, STYLE(ROLE_MUTED), "%-8s%s", source, from ? "…" : "");
+            line_str(row, STYLE(ROLE_TEXT), line + from);
+            line_truncate(row, width);
+        }
+        free(line);
+    }
+}
+
+static void draw_matches(struct lines *out, const json *data, int width)
+{
+    const char *query = json_str(data, NULL);
+    size_t before = out->len;
+
+    for (size_t i = 0; i < chat_end(); i++) {
+        const struct card *card = chat.cards.at[i];
+        bool is_call = card->kind == CARD_CALL, is_user = card->kind == CARD_USER;
+        char *own = is_call ? call_label(card->data) : is_user ? parts_text(card->parts) : NULL;
+        char *source =
+            is_call ? xasprintf("#%d", chat_handle(card)) : xstrdup(is_user ? "you" : "agent");
+
+        put_matches(out, source, own ? slice_of(own) : buf_slice(&card->text), query, width);
+        if (is_call)
+            put_matches(out, source, call_output(card->data), query, width);
+        free(source);
+        free(own);
+    }
+    if (out->len == before)
+        line_str(lines_push(out), STYLE(ROLE_WARNING), "No match");
+}
+
+static void print_matches(void)
+{
+    sheet_open(&(struct sheet_spec){"Matching lines", draw_matches, json_string(inline_query)});
+}
+
+/* What was printed cannot be scrolled to, so the lines that match are printed again. */
+static void find_inline(const char *query, const json *context)
+{
+    (void)context;
+    str_set(&inline_query, query);
+    chat_load_older(true, print_matches);
+}
+
 static void find(const char *arguments)
 {
     static const struct layer_kind kind = {PLACE_DOCK, draw, on_input, on_free};
 
     if (app.mini) {
-        app_notice(ROLE_INFO,
-                   "Inline, the conversation is in the terminal's scrollback: use its search");
+        if (*arguments)
+            find_inline(arguments, NULL);
+        else
+            field_open("Find", NULL, false, find_inline, NULL);
         return;
     }
     if (search.editor)

@@ -9,14 +9,6 @@
 #include "tui/term/keymap.h"
 #include "tui/view/widgets.h"
 
-static bool is_listed(const char *key, const char *name)
-{
-    JSON_EACH (each, json_get(prefs(), key))
-        if (json_is(each, NULL, name))
-            return true;
-    return false;
-}
-
 static void add_model(json *items, const char *name, const json *model, const char *mark)
 {
     int64_t window = json_int(model, "limit.context", 0);
@@ -40,14 +32,14 @@ static json *model_items(void)
     JSON_EACH (each, json_get(prefs(), "favorites"))
         add_model(items, json_str(each, NULL), choice_find_model(json_str(each, NULL)), "★ ");
     JSON_EACH (each, json_get(prefs(), "recent"))
-        if (!is_listed("favorites", json_str(each, NULL)))
+        if (!prefs_lists("favorites", json_str(each, NULL)))
             add_model(items, json_str(each, NULL), choice_find_model(json_str(each, NULL)),
                       "recent · ");
     JSON_EACH (provider, json_get(app.providers, "providers")) {
         JSON_EACH (model, json_get(provider, "models")) {
             char *name = xasprintf("%s/%s", json_str_or(provider, "id", ""), json_key(model));
 
-            if (!is_listed("favorites", name) && !is_listed("recent", name))
+            if (!prefs_lists("favorites", name) && !prefs_lists("recent", name))
                 add_model(items, name, model, "");
             free(name);
         }
@@ -67,25 +59,13 @@ static void model_picked(const json *item, const json *context)
     choice_set_model(json_str(item, "value"));
 }
 
-static void toggle_favorite(const char *name)
-{
-    json *favorites = json_array();
-
-    JSON_EACH (each, json_get(prefs(), "favorites"))
-        if (!json_is(each, NULL, name))
-            json_append(favorites, json_copy(each));
-    if (!is_listed("favorites", name))
-        json_append(favorites, json_string(name));
-    prefs_set("favorites", favorites);
-}
-
 static bool model_key(struct picker *picker, struct key key, const json *item)
 {
     if (key_does(key, "model_provider_list")) {
         layer_close(picker);
         setup_connect("");
     } else if (item && key_does(key, "model_favorite_toggle")) {
-        toggle_favorite(json_str(item, "value"));
+        prefs_toggle("favorites", json_str(item, "value"));
         picker_fill(picker, model_items());
     } else {
         return false;

@@ -5,11 +5,14 @@
 #include "tui/dialog/picker.h"
 #include "tui/slash.h"
 #include "tui/state/fetch.h"
+#include "tui/state/prefs.h"
 #include "tui/state/sync.h"
 #include "tui/term/keymap.h"
 #include "tui/view/widgets.h"
 
 enum { CONFIRM_MS = 3000 };
+
+#define LIST_SESSIONS "GET /session?roots=true&limit=2000"
 
 /* Whether the user has just been warned about `subject`; if not, this is the warning. */
 static bool confirms(const char *subject)
@@ -41,33 +44,89 @@ static void new_session(const char *arguments)
         sync_show(NULL);
 }
 
+/* The pinned ones among `sessions`, in the order in which they were pinned. */
+static json *pinned_of(const json *sessions)
+{
+    json *pinned = json_array();
+
+    JSON_EACH (id, json_get(prefs(), "pinned"))
+        JSON_EACH (session, sessions)
+            if (json_is(session, "id", json_str(id, NULL)) && !json_at(session, "time.archived"))
+                json_append(pinned, json_copy(session));
+    return pinned;
+}
+
+/* `slot` is its number among the pinned, or 0. */
+static json *session_item(const json *session, int slot)
+{
+    const char *id = json_str(session, "id");
+    struct brief when = brief_time(json_int(session, "time.updated", 0));
+    bool waits = sync_ask_of(id), works = sync_is_busy(id);
+    const char *state = waits ? "waiting for you" : works ? "working" : when.text;
+    char *detail = slot ? xasprintf("★ %d · %s", slot, state) : xstrdup(state);
+    json *item =
+        json_build("{label:s, detail:s, tone:s, current:b, value:s}", brief_title(session), detail,
+                   waits   ? "warning"
+                   : works ? "good"
+                           : NULL,
+                   str_is(id, sync_id()), id);
+
+    free(detail);
+    return item;
+}
+
 static void fill_sessions(void *picker, struct api_result *result)
 {
-    json *items = json_array();
+    json *items = json_array(), *pinned = pinned_of(result->body);
+    int slot = 0;
 
-    JSON_EACH (session, result->body) {
-        const char *id = json_str(session, "id");
-        struct brief when = brief_time(json_int(session, "time.updated", 0));
-        bool waits = sync_ask_of(id), works = sync_is_busy(id);
-
-        if (!json_at(session, "time.archived"))
-            json_append(items, json_build("{label:s, detail:s, tone:s, current:b, value:s}",
-                                          brief_title(session),
-                                          waits   ? "waiting for you"
-                                          : works ? "working"
-                                                  : when.text,
-                                          waits   ? "warning"
-                                          : works ? "good"
-                                                  : NULL,
-                                          str_is(id, sync_id()), id));
-    }
+    JSON_EACH (session, pinned)
+        json_append(items, session_item(session, ++slot));
+    JSON_EACH (session, result->body)
+        if (!json_at(session, "time.archived") && !prefs_lists("pinned", json_str(session, "id")))
+            json_append(items, session_item(session, 0));
     picker_fill(picker, items);
+    json_free(pinned);
 }
+
+static int wanted_slot;
+
+static void show_pinned(void *owner, struct api_result *result)
+{
+    json *pinned = pinned_of(result->body);
+    const json *session = list_item(pinned, wanted_slot - 1);
+
+    (void)owner;
+    if (!session)
+        app_notice(ROLE_INFO, "No session is pinned as %d; %s in /sessions pins one", wanted_slot,
+                   keymap_hint("session_pin_toggle"));
+    else if (!json_is(session, "id", sync_id()))
+        sync_show(session);
+    json_free(pinned);
+}
+
+#define SWITCHER(slot)                                                                             \
+    static void switch_##slot(const char *arguments)                                               \
+    {                                                                                              \
+        (void)arguments;                                                                           \
+        wanted_slot = slot;                                                                        \
+        REQUEST(&wanted_slot, show_pinned, NULL, LIST_SESSIONS);                                   \
+    }
+
+SWITCHER(1)
+SWITCHER(2)
+SWITCHER(3)
+SWITCHER(4)
+SWITCHER(5)
+SWITCHER(6)
+SWITCHER(7)
+SWITCHER(8)
+SWITCHER(9)
 
 static void reload_sessions(void *picker, struct api_result *result)
 {
     (void)result;
-    REQUEST(picker, fill_sessions, NULL, "GET /session?roots=true&limit=2000");
+    REQUEST(picker, fill_sessions, NULL, LIST_SESSIONS);
 }
 
 static void session_picked(const json *item, const json *context)
@@ -98,6 +157,9 @@ static bool session_key(struct picker *picker, struct key key, const json *item)
         field_open("Rename the session", json_str(item, "label"), false, set_title_in_list,
                    json_string(id));
         layer_close(picker);
+    } else if (id && key_does(key, "session_pin_toggle")) {
+        prefs_toggle("pinned", id);
+        reload_sessions(picker, NULL);
     } else if (!id || !key_does(key, "session_delete")) {
         return false;
     } else if (confirms(id)) {
@@ -115,6 +177,7 @@ static void list_sessions(const char *arguments)
     reload_sessions(picker_open(&(struct picker_spec){
                         "Sessions", NULL, session_picked, .key = session_key, .query = arguments,
                         .hints = HINTS(keymap_hint("session_rename"), "rename",
+                                       keymap_hint("session_pin_toggle"), "pin",
                                        keymap_hint("session_delete"), "delete")}),
                     NULL);
 }
@@ -241,5 +304,14 @@ const struct slash slash_sessions[] = {
     {NULL, "session_parent", show_parent, true},
     {NULL, "session_child_cycle", next_child, true},
     {NULL, "session_child_cycle_reverse", previous_child, true},
+    {NULL, "session_quick_switch_1", switch_1},
+    {NULL, "session_quick_switch_2", switch_2},
+    {NULL, "session_quick_switch_3", switch_3},
+    {NULL, "session_quick_switch_4", switch_4},
+    {NULL, "session_quick_switch_5", switch_5},
+    {NULL, "session_quick_switch_6", switch_6},
+    {NULL, "session_quick_switch_7", switch_7},
+    {NULL, "session_quick_switch_8", switch_8},
+    {NULL, "session_quick_switch_9", switch_9},
     {0},
 };

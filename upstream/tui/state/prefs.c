@@ -46,6 +46,26 @@ void prefs_set(const char *key, json *value)
     free(path);
 }
 
+bool prefs_lists(const char *key, const char *value)
+{
+    JSON_EACH (each, json_get(prefs(), key))
+        if (json_is(each, NULL, value))
+            return true;
+    return false;
+}
+
+void prefs_toggle(const char *key, const char *value)
+{
+    json *list = json_array();
+
+    JSON_EACH (each, json_get(prefs(), key))
+        if (!json_is(each, NULL, value))
+            json_append(list, json_copy(each));
+    if (!prefs_lists(key, value))
+        json_append(list, json_string(value));
+    prefs_set(key, list);
+}
+
 void prefs_release(void)
 {
     json_free(values);

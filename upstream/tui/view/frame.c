@@ -24,11 +24,16 @@ enum {
 static struct area conversation, input_area;
 static bool had_sidebar, was_tall;
 
+bool frame_fits_sidebar(void)
+{
+    return !app.mini && terminal_columns() >= SIDEBAR_MIN_COLUMNS;
+}
+
 bool frame_has_sidebar(void)
 {
     int columns = terminal_columns();
 
-    if (app.mini || !app.session || columns < SIDEBAR_MIN_COLUMNS)
+    if (!frame_fits_sidebar() || !app.session)
         return false;
     return json_bool(prefs(), columns >= WIDE_COLUMNS ? "sidebar" : "narrowSidebar",
                      columns >= WIDE_COLUMNS);

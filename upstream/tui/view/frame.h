@@ -6,6 +6,7 @@
 
 /* Returns after how many ms the frame will look different by itself, or 0. */
 int frame_paint(void);
+bool frame_fits_sidebar(void);
 bool frame_has_sidebar(void);
 /* Whether rows can be spent on padding. */
 bool frame_is_tall(void);

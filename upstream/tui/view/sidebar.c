@@ -72,10 +72,8 @@ static void draw_subagents(struct lines *out)
     }
 }
 
-void sidebar_draw(struct lines *out, int width, int height)
+void sidebar_draw_facts(struct lines *out, int width)
 {
-    put_text(out, STYLE(ROLE_TEXT, ATTR_BOLD), brief_title(app.session), width, 0);
-    lines_truncate(out, MIN_OF(out->len, MAX_TITLE_ROWS));
     draw_context(out, width);
     draw_changes(out, width);
     draw_subagents(out);
@@ -83,6 +81,13 @@ void sidebar_draw(struct lines *out, int width, int height)
         put_heading(out, "To do");
         put_todos(out, app.todos, width);
     }
+}
+
+void sidebar_draw(struct lines *out, int width, int height)
+{
+    put_text(out, STYLE(ROLE_TEXT, ATTR_BOLD), brief_title(app.session), width, 0);
+    lines_truncate(out, MIN_OF(out->len, MAX_TITLE_ROWS));
+    sidebar_draw_facts(out, width);
     while ((int)out->len < height - 1)
         lines_push(out);
     line_printf(lines_push(out), STYLE(ROLE_MUTED), "%s %s", identity()->name, identity()->version);

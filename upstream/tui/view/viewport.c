@@ -25,7 +25,7 @@ static struct {
     struct bookmark top; /* unset while following */
     struct bookmark pressed, dragged, hit;
     bool was_following; /* before the button went down */
-    char *query;
+    char *query, *chosen_id;
 } view = {.area = {.width = 80}};
 
 static int gap_of(const struct card *card)
@@ -199,6 +199,24 @@ static void mark_row(struct line *shown, const struct line *row, struct place pl
                   GROUND_SELECTED);
 }
 
+/* By a character too, where the margin has room for one. */
+static void mark_chosen(int screen_at, const struct line *row)
+{
+    struct line mark = {0};
+
+    line_str(&mark, STYLE(ROLE_PRIMARY, ATTR_BOLD), "›");
+    screen_put(screen_at, MAX_OF(view.area.left - 2, 0), 1, &mark, GROUND_NONE);
+    line_mark(screen_row(screen_at), view.area.left, view.area.left + row->width, GROUND_SELECTED);
+    line_release(&mark);
+}
+
+static bool is_chosen_row(struct place place)
+{
+    const struct card *card = chat.cards.at[place.index];
+
+    return str_is(card->id, view.chosen_id) && place.row == gap_of(card);
+}
+
 void viewport_draw(struct area area)
 {
     view.area = area;
@@ -214,6 +232,8 @@ void viewport_draw(struct area area)
                        row, GROUND_NONE);
         if (row && (view.query || view.dragged.id) && screen_row(area.top + i))
             mark_row(screen_row(area.top + i), row, place);
+        if (row && is_chosen_row(place) && screen_row(area.top + i))
+            mark_chosen(area.top + i, row);
         place = moved(place, 1);
     }
 }
@@ -239,22 +259,47 @@ static void copy_selection(struct place from, struct place to)
     buf_release(&text);
 }
 
-static void click(struct place place)
+void viewport_choose(const struct card *card)
 {
-    struct card *card = chat.cards.at[place.index];
+    str_set(&view.chosen_id, card ? card->id : NULL);
+    if (!card)
+        return;
+    struct place top = top_place(), head = {card->index, gap_of(card)};
+
+    if (precedes(head, top) || !precedes(head, moved(top, view.area.height - 1)))
+        viewport_reveal(card, head.row + 1);
+}
+
+size_t viewport_first(void)
+{
+    return top_place().index;
+}
+
+size_t viewport_last(void)
+{
+    return moved(top_place(), view.area.height - 1).index;
+}
+
+bool viewport_open(struct card *card)
+{
     const char *child = json_str(card->data, "state.metadata.sessionId");
 
-    if (!row_at(place) || card->kind == CARD_TEXT)
-        return;
     if (child && (card->depth || cards_depth() != DEPTH_FOLDED)) {
         sync_show_id(child);
-        return;
+        return true;
     }
     struct place top = top_place();
 
     card_toggle(card);
-    /* What was clicked stays in sight. */
-    scroll_to(top.index == place.index ? (struct place){place.index} : top);
+    /* It stays in sight. */
+    scroll_to(top.index == card->index ? (struct place){card->index} : top);
+    return false;
+}
+
+static void click(struct place place)
+{
+    if (row_at(place) && chat.cards.at[place.index]->kind != CARD_TEXT)
+        viewport_open(chat.cards.at[place.index]);
 }
 
 static void release(void)
@@ -326,4 +371,5 @@ void viewport_release(void)
     viewport_unselect();
     viewport_follow();
     viewport_mark(NULL, NULL, 0);
+    viewport_choose(NULL);
 }

@@ -18,6 +18,13 @@ bool viewport_follows(void);
 void viewport_reveal(const struct card *card, int row);
 /* Marks text wherever it shows, more strongly in one row. A NULL query ends that. */
 void viewport_mark(const char *query, const struct card *card, int row);
+/* Marks a card's first row and brings it into sight. NULL ends that. */
+void viewport_choose(const struct card *card);
+/* Opens or closes a card; for a subagent's call, shows its session and returns true. */
+bool viewport_open(struct card *card);
+/* The indexes of the cards in the top and the bottom row; chat_end() where there is none. */
+size_t viewport_first(void);
+size_t viewport_last(void);
 /* The width that cards are laid out for. */
 int viewport_width(void);
 
