@@ -1,5 +1,6 @@
 #include "api/session_route.h"
 
+#include "session/workspace.h"
 #include "store/store.h"
 
 const char *route_session_id(const struct api_request *request)
@@ -22,7 +23,7 @@ json *route_session_at(struct api_request *request, struct instance **instance)
     json *session = route_session(request);
     struct error err = {0};
 
-    *instance = session ? instance_get(json_str(session, "directory"), &err) : NULL;
+    *instance = session ? workspace_instance(session, &err) : NULL;
     if (*instance || !session)
         return session;
     json_free(session);

@@ -7,7 +7,7 @@
 const char *route_session_id(const struct api_request *request);
 /* That session's info; NULL after answering with the error. */
 json *route_session(struct api_request *request);
-/* The same, with the instance of the session's own directory, which the caller drops. */
+/* The same, with the instance that the session works in, which the caller drops. */
 json *route_session_at(struct api_request *request, struct instance **instance);
 /* Gives the session a prompt, which it takes, and answers with the last message or, for
  * WAIT_ACCEPTED, with 204. */

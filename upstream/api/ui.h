@@ -53,5 +53,8 @@ json *ui_change_metadata(const struct ui_scope *scope, const char *key, const js
 /* A reply that is only a notice. */
 NEVER_NULL json *ui_notice(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Appends the control for /project, in a workspace. */
+void ui_project_control(const struct ui_scope *scope, json *controls);
+
 /* The agent's own panels: each file in api/panels/ defines one row, named panel_FILE. */
 extern const struct ui_command *const all_panel[];

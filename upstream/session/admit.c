@@ -11,6 +11,7 @@
 #include "session/step.h"
 #include "session/title.h"
 
+#include "session/workspace.h"
 #include "store/store.h"
 
 static void refuse(struct turn *turn, struct error *err)
@@ -136,7 +137,7 @@ static void begin(void *arg)
     struct turn *turn = start->turn;
     struct error err = {0};
     json *session = store_get_session(start->session_id, &err);
-    struct instance *instance = session ? instance_get(json_str(session, "directory"), &err) : NULL;
+    struct instance *instance = session ? workspace_instance(session, &err) : NULL;
 
     if (instance)
         context_open(instance, session, turn->prompt,

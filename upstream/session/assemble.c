@@ -42,14 +42,20 @@ static void add_segment(struct prompt_plan *plan, const char *kind, const char *
 
 static char *environment_text(const struct context *context, const json *preamble)
 {
-    const struct project *project = context->instance->project;
+    /* It names where the session was at first; a move is told as news. */
+    const char *repository = json_str(preamble, "repository");
+    const struct project *project =
+        (context->workspace ? context->workspace : context->instance)->project;
     struct utsname system = {0};
     struct buf text = {0};
 
     uname(&system);
     system.sysname[0] = (char)tolower((unsigned char)system.sysname[0]);
-    buf_printf(&text, "<env>\nWorking directory: %s\n", project->directory);
-    if (!project->git_dir || str_is(project->root, project->directory))
+    buf_printf(&text, "<env>\nWorking directory: %s\n",
+               repository ? repository : project->directory);
+    if (repository)
+        buf_add_str(&text, "Git repository: yes\n");
+    else if (!project->git_dir || str_is(project->root, project->directory))
         buf_printf(&text, "Git repository: %s\n", project->git_dir ? "yes" : "no");
     else
         buf_printf(&text, "Git root: %s\n", project->root);

@@ -4,6 +4,7 @@
 #include "session/ask.h"
 #include "session/condense.h"
 #include "session/job.h"
+#include "session/knowledge.h"
 #include "session/undo.h"
 #include "store/store.h"
 
@@ -117,6 +118,19 @@ void calls_start(struct step *step, void (*over)(struct step *step))
         if (json_is(draft->part, "type", "tool"))
             job_init(&calls->jobs[calls->count++], calls, draft);
     calls_pump(calls);
+}
+
+void calls_move(struct call *call, struct context *there)
+{
+    struct step *step = call_step(call);
+
+    context_move(step->turn->context, there);
+    for (size_t i = 0; i < step->calls->count; i++) {
+        struct job *job = &step->calls->jobs[i];
+
+        if (job->phase == PHASE_NEW)
+            knowledge_init_call(&job->call, step->turn->context, job->call.host, job);
+    }
 }
 
 static void cancel(struct job *job)

@@ -15,5 +15,7 @@ void calls_free(struct calls *calls);
 /* For the tools that need a session: the step of a call, and its {messageID, callID}. */
 NEVER_NULL struct step *call_step(const struct call *call);
 NEVER_NULL json *call_reference(const struct call *call);
+/* For a call that runs alone: the turn goes on where `there`, which it takes, works. */
+void calls_move(struct call *call, struct context *there);
 /* Marks its result as fetched again, so that it is not pruned before the turn ends. */
 void call_mark_again(struct call *call);

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "config/instructions.h"
 #include "mcp/mcp.h"
@@ -10,6 +11,7 @@
 #include "session/servers.h"
 #include "session/skill.h"
 #include "session/tools.h"
+#include "session/workspace.h"
 #include "store/store.h"
 
 enum { MAX_RETIRED = 4 };
@@ -27,7 +29,8 @@ struct opening {
     char *model_name;
     context_fn done;
     void *arg;
-    int awaited; /* of the two */
+    json *instructions; /* the workspace's, while the repository's are loading */
+    int awaited;        /* of the two */
 };
 
 /* Those that wait for a provider or for MCP servers. */
@@ -148,6 +151,8 @@ static void build_policy(struct context *context)
     JSON_EACH (tool, json_get(context->choice, "tools"))
         if (!json_bool(tool, NULL, true))
             rules_add(rules, json_key(tool), "*", ACTION_DENY);
+    if (context->workspace)
+        workspace_limit(rules, context->workspace, context->agent->name);
     if (duty_of(context->id))
         duty_of(context->id)->limit(rules);
 }
@@ -180,7 +185,9 @@ static void have_instructions(void *arg, json *files, const struct strv *warning
 
     for (size_t i = 0; warnings && i < warnings->len; i++)
         strv_add(&context->warnings, warnings->at[i]);
-    context->present = json_build("{date:o, instructions:o}", today(), files);
+    context->present =
+        json_build("{date:o, instructions:o, repository:s}", today(), files,
+                   context->workspace ? context->instance->project->directory : NULL);
     context->preamble = context->id ? store_get_value(context->id, "preamble", NULL) : NULL;
     build_policy(context);
     servers_refresh(context);
@@ -190,6 +197,33 @@ static void have_instructions(void *arg, json *files, const struct strv *warning
     skills_offer(context);
     context->history = get_history(context, &err);
     conclude(opening, context->history ? 0 : -1, &err);
+}
+
+static void have_both(void *arg, json *files, const struct strv *warnings)
+{
+    struct opening *opening = arg;
+
+    JSON_EACH (file, files) {
+        bool known = false;
+
+        JSON_EACH (other, opening->instructions)
+            known |= json_is(other, "path", json_str(file, "path"));
+        if (!known)
+            json_append(opening->instructions, json_copy(file));
+    }
+    json_free(files);
+    have_instructions(opening, opening->instructions, warnings);
+}
+
+/* A workspace's instructions hold in each of its repositories. */
+static void have_workspace(void *arg, json *files, const struct strv *warnings)
+{
+    struct opening *opening = arg;
+    const struct instance *instance = opening->context->instance;
+
+    (void)warnings;
+    opening->instructions = files ? files : json_array();
+    instructions_load(instance->config, instance->project, have_both, opening);
 }
 
 static void have_prepared(void *arg)
@@ -209,8 +243,10 @@ static void have_prepared(void *arg)
         conclude(opening, -1, &err);
         return;
     }
-    instructions_load(context->instance->config, context->instance->project, have_instructions,
-                      opening);
+    const struct instance *first = context->workspace ? context->workspace : context->instance;
+
+    instructions_load(first->config, first->project,
+                      context->workspace ? have_workspace : have_instructions, opening);
 }
 
 void context_open(struct instance *instance, const json *session, const json *choice,
@@ -220,7 +256,7 @@ void context_open(struct instance *instance, const json *session, const json *ch
     struct context *context = xcalloc(1, sizeof(*context));
     struct error err = {0};
 
-    *opening = (struct opening){context, NULL, done, arg, 2};
+    *opening = (struct opening){context, NULL, done, arg, .awaited = 2};
     context->instance = instance_hold(instance);
     context_set_session(context, json_copy(session));
     context->choice = json_object();
@@ -230,7 +266,12 @@ void context_open(struct instance *instance, const json *session, const json *ch
     context->policy.parent = parent;
     context->agent =
         agent_find(instance, json_str_or(choice, "agent", json_str(session, "agent")), &err);
-    if (!context->agent) {
+    bool moved = json_str(session, "directory") &&
+                 !json_is(session, "directory", instance->project->directory) &&
+                 path_within(json_str(session, "directory"), instance->project->directory);
+
+    if (!context->agent ||
+        (moved && !(context->workspace = instance_get(json_str(session, "directory"), &err)))) {
         conclude(opening, -1, &err);
         return;
     }
@@ -249,6 +290,22 @@ void context_hurry(const void *arg)
         }
 }
 
+void context_move(struct context *context, struct context *there)
+{
+    struct context old = *context, new = *there;
+
+    *context = new;
+    *there = old;
+    context->history = old.history;
+    there->history = NULL;
+    history_free(new.history);
+    context->model = old.model;
+    there->model = new.model;
+    context->variant = old.variant;
+    there->variant = new.variant;
+    context->left = there;
+}
+
 void context_free(struct context *context)
 {
     if (!context)
@@ -265,5 +322,7 @@ void context_free(struct context *context)
     json_free(context->choice);
     json_free(context->session);
     instance_drop(context->instance);
+    instance_drop(context->workspace);
+    context_free(context->left);
     free(context);
 }

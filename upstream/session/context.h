@@ -9,9 +9,11 @@
 
 struct context {
     struct instance *instance;
-    json *session;  /* its info; a draft's has no id */
-    const char *id; /* the session's, or NULL */
-    json *choice;   /* what the prompt asked for */
+    struct instance *workspace; /* the session's own, if `instance` is a repository below it */
+    struct context *left;       /* where this turn was before it moved; its calls point into it */
+    json *session;              /* its info; a draft's has no id */
+    const char *id;             /* the session's, or NULL */
+    json *choice;               /* what the prompt asked for */
     struct agent *agent;
     struct model *model;
     char *variant;
@@ -21,9 +23,9 @@ struct context {
     json *tool_specs;
     VEC(struct server_tool *) server_tools; /* the rows made for MCP tools */
     unsigned mcp_revision;                  /* see servers_refresh */
-    /* {date, instructions[{path, text}], skills, skill_list, mcp}: as things are, and as they were
-     * put in the system prompt. The second stays fixed until a compaction; differences reach the
-     * model as reminders. */
+    /* {date, instructions[{path, text}], skills, skill_list, mcp, repository}: as things are, and
+     * as they were put in the system prompt. The second stays fixed until a compaction; differences
+     * reach the model as reminders. */
     json *present, *preamble;
     struct strv warnings;
     struct history *history;
@@ -39,6 +41,8 @@ void context_open(struct instance *instance, const json *session, const json *ch
 /* Makes the context_open that was given `arg`, if any, go on without waiting for a server. */
 void context_hurry(const void *arg);
 void context_free(struct context *context);
+/* Makes the context work where `there`, which it takes, does. Its history and model stay. */
+void context_move(struct context *context, struct context *there);
 /* Takes a newer info of the same session. */
 void context_set_session(struct context *context, json *session);
 /* Tightens the policy if the session has been set to ask first. No call may be running. */

@@ -8,12 +8,14 @@
 #include "session/wording.h"
 #include "store/store.h"
 
-/* {date, planning, instructions{path: digest}, skills{name: description}, mcp{name: digest}} */
+/* {date, planning, repository, instructions{path: digest}, skills{name: description}, mcp{name:
+ * digest}} */
 static json *state_of(const json *preamble, bool planning)
 {
     json *state =
         json_build("{date:s, planning:b, instructions:{}}", json_str(preamble, "date"), planning);
 
+    json_set_str(state, "repository", json_str(preamble, "repository"));
     json_set(state, "skills", json_copy(json_get(preamble, "skills")));
     json_set(state, "mcp", servers_told(json_get(preamble, "mcp"), NULL));
     JSON_EACH (file, json_get(preamble, "instructions")) {
@@ -54,6 +56,11 @@ static void add_server_news(struct buf *out, const struct context *context, cons
     servers_add_news(out, context, json_get(old, "mcp"), json_get(now, "mcp"));
 }
 
+static bool has_moved(const struct context *context, const json *old)
+{
+    return !str_is(json_str(old, "repository"), json_str(context->present, "repository"));
+}
+
 static json *compare(const struct context *context, const json *old)
 {
     bool planning = str_is(context->agent->name, "plan");
@@ -62,6 +69,11 @@ static json *compare(const struct context *context, const json *old)
 
     if (!json_equal(json_get(old, "date"), json_get(now, "date")))
         remind(&text, xasprintf("Today's date is now %s.", json_str(now, "date")));
+    if (has_moved(context, old))
+        remind(&text,
+               xasprintf(
+                   "The working directory is now %s: commands run and relative paths start there.",
+                   context->instance->project->directory));
     add_instruction_news(&text, json_get(context->present, "instructions"),
                          json_get(old, "instructions"), json_get(now, "instructions"));
     skills_add_news(&text, json_get(old, "skills"), json_get(now, "skills"));
@@ -112,14 +124,29 @@ json *news_after_summary(const struct context *context)
     return note;
 }
 
+static json *tell_of_move(const struct context *context, struct buf *out)
+{
+    json *first = state_of(context->preamble, false);
+    json *note = compare(context, context->history->told ? context->history->told : first);
+    json *told = json_detach(note, json_get(note, "told"));
+
+    buf_printf(out, "%s%s", out->len ? "\n" : "", json_str(note, "reminder"));
+    json_free(note);
+    json_free(first);
+    return told;
+}
+
 json *news_between_steps(struct context *context, struct buf *out)
 {
     /* In a session's first turn, the present is all that the system prompt was made from. */
     if (!context->preamble)
         context->preamble = json_copy(context->present);
+    const json *told = context->history->told;
+
+    if (has_moved(context, told ? told : context->preamble))
+        return tell_of_move(context, out);
     if (!servers_refresh(context))
         return NULL;
-    const json *told = context->history->told;
     json *old = told ? json_copy(told) : state_of(context->preamble, false), *now = json_copy(old);
 
     add_server_news(out, context, old, now);

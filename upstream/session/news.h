@@ -10,6 +10,6 @@ int news_hold(const char *session_id, const char *text, struct error *err);
 json *news_note(const struct context *context);
 /* The same for a history that starts afresh from the present preamble. */
 NEVER_NULL json *news_after_summary(const struct context *context);
-/* Appends the reminders for MCP servers that came, changed or went during a step. Returns the
- * `told` for that step's note, or NULL. */
+/* Appends the reminders for MCP servers that came, changed or went during a step, and for a move.
+ * Returns the `told` for that step's note, or NULL. */
 json *news_between_steps(struct context *context, struct buf *out);

@@ -1,6 +1,7 @@
 #include "session/revert.h"
 
 #include "base/map.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/worker.h"
 #include "project/snapshot.h"
@@ -10,15 +11,18 @@
 
 enum { MAX_SHOWN_DIFF_BYTES = 256 << 10 };
 
+/* A turn that moved between repositories has one of these for each. */
 struct past_turn {
     char *message_id;
     json *undo;  /* as undo.h has it; NULL if it wrote nothing */
     json *files; /* its summary's diffs */
+    size_t number;
 };
 
 struct job {
     struct instance *instance;
-    char *session_id;
+    char *session_id, *directory;
+    struct map projects;                 /* by directory: those that are not the instance's */
     const char *wanted_id, *reverted_id; /* only while the turns are listed */
     VEC(struct past_turn) turns;
     size_t wanted, reverted; /* indexes into `turns`; its length for the end */
@@ -40,28 +44,48 @@ static bool starts_turn(const json *info, const json *parts)
     return json_is(info, "role", "user");
 }
 
+static void add_turn(struct job *job, const json *info, const json *notes)
+{
+    size_t first = job->turns.len, number = first ? job->turns.at[first - 1].number + 1 : 1;
+
+    *VEC_PUSH(job->turns) = (struct past_turn){0};
+    JSON_EACH (note, notes)
+        JSON_EACH (member, note)
+            if (str_starts(json_key(member), "undo"))
+                (job->turns.at[first].undo ? VEC_PUSH(job->turns) : &job->turns.at[first])->undo =
+                    json_copy(member);
+    for (size_t i = first; i < job->turns.len; i++) {
+        job->turns.at[i].message_id = xstrdup(json_str(info, "id"));
+        job->turns.at[i].files = json_copy(json_at(info, "summary.diffs"));
+        job->turns.at[i].number = number;
+    }
+}
+
+static size_t last_turn_start(const struct job *job)
+{
+    size_t start = job->turns.len - 1;
+
+    while (start && job->turns.at[start - 1].number == job->turns.at[start].number)
+        start--;
+    return start;
+}
+
 static int list_turn(void *arg, json *info, json *parts, json *notes, struct error *err)
 {
     struct job *job = arg;
 
     (void)err;
-    if (starts_turn(info, parts)) {
-        struct past_turn *turn = VEC_PUSH(job->turns);
-
-        turn->message_id = xstrdup(json_str(info, "id"));
-        turn->files = json_copy(json_at(info, "summary.diffs"));
-        JSON_EACH (note, notes)
-            turn->undo = turn->undo ? turn->undo : json_copy(json_get(note, "undo"));
-    }
+    if (starts_turn(info, parts))
+        add_turn(job, info, notes);
     struct past_turn *last = job->turns.len ? &job->turns.at[job->turns.len - 1] : NULL;
 
     JSON_EACH (part, parts)
         if (last && !last->undo && json_is(part, "type", "patch"))
             last->undo = json_build("{failed:'it was imported, and its snapshots were not'}");
     if (last && json_is(info, "id", job->wanted_id))
-        job->wanted = job->turns.len - 1;
+        job->wanted = last_turn_start(job);
     if (last && json_is(info, "id", job->reverted_id))
-        job->reverted = job->turns.len - 1;
+        job->reverted = last_turn_start(job);
     return 0;
 }
 
@@ -79,6 +103,10 @@ static void conclude(struct job *job, json *result)
     buf_release(&job->diff);
     error_release(&job->err);
     instance_drop(job->instance);
+    MAP_EACH (entry, &job->projects)
+        project_free(entry->value);
+    map_release(&job->projects, NULL);
+    free(job->directory);
     free(job->session_id);
     free(job);
 }
@@ -90,6 +118,7 @@ static void start(struct job fields, const json *session, loop_fn work, loop_fn 
     *job = fields;
     instance_hold(job->instance);
     job->session_id = xstrdup(json_str(session, "id"));
+    job->directory = xstrdup(json_str(session, "directory"));
     job->reverted_id = json_str(session, "revert.messageID");
     job->wanted = job->reverted = SIZE_MAX;
     job->whole_session = !job->wanted_id;
@@ -106,6 +135,22 @@ static void start(struct job fields, const json *session, loop_fn work, loop_fn 
         worker_submit(work, finish, job);
 }
 
+static const char *directory_of(const struct job *job, size_t index)
+{
+    return json_str_or(job->turns.at[index].undo, "directory", job->directory);
+}
+
+static const struct project *project_of(struct job *job, size_t index, struct error *err)
+{
+    const char *directory = directory_of(job, index);
+
+    if (str_is(directory, job->instance->project->directory))
+        return job->instance->project;
+    if (!map_get(&job->projects, directory))
+        map_put(&job->projects, directory, project_open(directory, err));
+    return map_get(&job->projects, directory);
+}
+
 static void restore_turn(struct job *job, size_t index, bool backwards)
 {
     const json *undo = job->turns.at[index].undo;
@@ -117,22 +162,23 @@ static void restore_turn(struct job *job, size_t index, bool backwards)
     if (!before || !after)
         error_fill(&err, ERROR_FAILED, "%s",
                    json_str_or(undo, "failed", "the program ended before it was recorded"));
-    else
-        snapshot_restore(&job->restored, job->instance->project, backwards ? after : before,
+    else if (project_of(job, index, &err))
+        snapshot_restore(&job->restored, project_of(job, index, NULL), backwards ? after : before,
                          backwards ? before : after, NULL, &err);
     if (err.message)
-        strv_take(&job->restored.left,
-                  xasprintf("the files that turn %zu changed (%s)", index + 1, err.message));
+        strv_take(&job->restored.left, xasprintf("the files that turn %zu changed (%s)",
+                                                 job->turns.at[index].number, err.message));
     error_release(&err);
 }
 
-static json *turn_diffs(const struct job *job, size_t first, size_t last, struct error *err)
+static json *turn_diffs(struct job *job, size_t first, size_t last, struct error *err)
 {
     const char *before = json_str(job->turns.at[first].undo, "before"),
                *after = json_str(job->turns.at[last].undo, "after");
 
-    return before && after ? snapshot_diffs(job->instance->project, before, after, err)
-                           : json_array();
+    const struct project *project = before && after ? project_of(job, first, NULL) : NULL;
+
+    return project ? snapshot_diffs(project, before, after, err) : json_array();
 }
 
 static void move_files(void *arg)
@@ -202,8 +248,10 @@ static void add_span_diffs(struct job *job, const struct map *spans, struct span
     json *diffs = turn_diffs(job, span.first, span.last, NULL);
 
     JSON_EACH (diff, diffs) {
-        const struct span *own = map_get(spans, json_str(diff, "file"));
+        char *path = path_join(directory_of(job, span.first), json_str_or(diff, "file", ""));
+        const struct span *own = map_get(spans, path);
 
+        free(path);
         if (own && own->first == span.first && own->last == span.last)
             json_append(job->diffs, json_copy(diff));
     }
@@ -218,7 +266,7 @@ static void find_session_diffs(struct job *job)
 
     for (size_t i = 0; i < job->reverted; i++) {
         JSON_EACH (file, job->turns.at[i].files) {
-            const char *name = json_str_or(file, "file", "");
+            char *name = path_join(directory_of(job, i), json_str_or(file, "file", ""));
             struct span *span = map_get(&spans, name);
 
             if (!span) {
@@ -226,6 +274,7 @@ static void find_session_diffs(struct job *job)
                 span->first = i;
             }
             span->last = i;
+            free(name);
         }
     }
     job->diffs = json_array();
@@ -250,6 +299,15 @@ static void find_diffs(void *arg)
         find_session_diffs(job);
     else
         job->diffs = turn_diffs(job, job->wanted, job->wanted, &job->err);
+    for (size_t i = job->wanted + 1; job->diffs && i < job->turns.len &&
+                                     job->turns.at[i].number == job->turns.at[job->wanted].number;
+         i++) {
+        json *more = turn_diffs(job, i, i, NULL);
+
+        JSON_EACH (diff, more)
+            json_append(job->diffs, json_copy(diff));
+        json_free(more);
+    }
 }
 
 static void diffs_found(void *job)

@@ -73,10 +73,14 @@ static json *open_child(const struct call *call, const struct context *parent, s
     json *fields = json_build("{parentID:s, title:s, agent:s, metadata:o, "
                               "permission:[{permission:'question', pattern:'*', action:'deny'}]}",
                               parent->id, title, agent->name, inherited_metadata(parent->session));
+    const struct instance *home = parent->workspace ? parent->workspace : parent->instance;
     json *child = NULL, *old = str_blank(id) ? NULL : store_get_session(id, NULL);
 
+    if (parent->workspace || json_at(old, "metadata.workspace"))
+        json_set(json_get(fields, "metadata"), "workspace",
+                 json_build("{directory:s}", parent->instance->project->directory));
     if (str_blank(id))
-        child = session_create(parent->instance, fields, err);
+        child = session_create(home, fields, err);
     else if (json_is(old, "parentID", parent->id))
         child = session_change(id, inherit_again, json_get(fields, "metadata"), err);
     else

@@ -7,6 +7,7 @@
 #include "session/duty.h"
 #include "session/servers.h"
 #include "session/skill.h"
+#include "session/workspace.h"
 #include "tool/plugin.h"
 
 /* clang-format off */
@@ -141,6 +142,8 @@ void tools_offer(struct context *context)
     context->tools.len = context->rare_tools.len = 0;
     for (size_t i = 0; i < ARRAY_LEN(all); i++)
         offer(context, all[i]);
+    if (workspace_is_open(context))
+        offer(context, &tool_project);
     for (const struct tool *const *tool = duty ? duty->tools : NULL; tool && *tool; tool++)
         list_tool(context, *tool, tool_describe(*tool));
     for (const struct tool *const *tool = plugin_tools(); *tool; tool++)

@@ -38,6 +38,7 @@ struct turn {
     double cost; /* its subagents' included */
     uint64_t last_call;
     int repeats;         /* of that call, running */
+    int moves;           /* to another repository of a workspace */
     int cuts;            /* replies in a row that hit the output limit */
     int compactions;     /* since a request last had room and went through */
     int reminders;       /* to give structured output */

@@ -5,6 +5,7 @@
 #include "base/worker.h"
 #include "project/snapshot.h"
 #include "session/sessions.h"
+#include "session/step.h"
 #include "store/store.h"
 
 struct waiting {
@@ -26,6 +27,20 @@ struct undo {
     json *diffs;
 };
 
+/* Takes `fields`. */
+static void put_note(const struct turn *turn, json *fields)
+{
+    const struct context *context = turn->context;
+    char *key = turn->moves ? xasprintf("undo%d", turn->moves) : xstrdup("undo");
+    json *note = json_object();
+
+    json_set_str(fields, "directory",
+                 context->workspace ? context->instance->project->directory : NULL);
+    json_add(note, key, fields);
+    session_note(context->id, turn->first_part_id, note, NULL);
+    free(key);
+}
+
 static void record(const struct undo *undo)
 {
     const struct turn *turn = undo->turn;
@@ -36,7 +51,7 @@ static void record(const struct undo *undo)
                          undo->after.id[0] ? undo->after.id : NULL,
                          undo->before.skipped.len ? json_strings(&undo->before.skipped) : NULL);
 
-    session_note(turn->context->id, turn->first_part_id, json_build("{undo:o}", fields), NULL);
+    put_note(turn, fields);
     if (undo->err.message)
         session_notice(turn->context->session, "warning",
                        "This turn's changes to files cannot be undone: %s", undo->err.message);
@@ -131,8 +146,7 @@ void undo_before_write(struct turn *turn, const struct call *call, loop_fn ready
         turn->undo->project = turn->context->instance->project;
         if (!json_bool(context_config(turn->context), "snapshot", true)) {
             error_fill(&turn->undo->err, ERROR_FAILED, "the config turns snapshots off");
-            session_note(turn->context->id, turn->first_part_id,
-                         json_build("{undo:{failed:s}}", turn->undo->err.message), NULL);
+            put_note(turn, json_build("{failed:s}", turn->undo->err.message));
         }
     }
     struct waiting *waiting = VEC_PUSH(turn->undo->queue);
@@ -163,13 +177,18 @@ static void announce_changes(const struct undo *undo)
 {
     const struct turn *turn = undo->turn;
     const json *session = turn->context->session;
-    json *patch = session_new_part(json_get(turn->answer, "info"),
+    json *patch = session_new_part(turn->step ? turn->step->info : json_get(turn->answer, "info"),
                                    json_build("{type:'patch', hash:s, files:o}", undo->before.id,
                                               json_strings(&undo->changed)));
 
     session_put_part(session, patch, NULL);
     json_append(json_get(turn->answer, "parts"), patch);
-    json_set(turn->user, "summary", json_build("{diffs:c}", undo->diffs));
+    if (!json_at(turn->user, "summary.diffs"))
+        json_set(turn->user, "summary", json_build("{diffs:[]}"));
+
+    json *diffs = json_at(turn->user, "summary.diffs");
+    JSON_EACH (diff, undo->diffs)
+        json_append(diffs, json_copy(diff));
     session_put_message(session, turn->user, NULL);
 }
 

@@ -2,7 +2,10 @@
  *
  * A subagent's changes belong to the turn that the user started. The note on the first part of that
  * turn's user message gets `undo`: {before, after, skipped[]} with snapshot ids, or {failed}. A
- * turn that wrote nothing has none, and one cut off by a crash has no `after`. */
+ * turn that wrote nothing has none, and one cut off by a crash has no `after`.
+ *
+ * In a workspace it names the repository's `directory`. A turn that moves to another finishes the
+ * record and starts the next, under `undo1`, `undo2` and so on. */
 #pragma once
 
 #include "base/loop.h"

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "session/input.h"
 #include "session/inspect.h"
+#include "session/workspace.h"
 #include "store/notes.h"
 #include "store/store.h"
 
@@ -79,6 +80,10 @@ static void inspect(struct api_request *request)
         look->request = request;
         json_update(choice, request->body);
         json_merge(json_ensure(session, "metadata"), json_get(request->body, "metadata"));
+        if (!id && json_at(session, "metadata.workspace")) {
+            json_set_str(session, "directory", instance->project->directory);
+            workspace_enter(&instance, session);
+        }
         runner_flush(id);
         context_open(instance, session, choice, NULL, have_context, look);
         json_free(choice);

@@ -2,6 +2,7 @@
 #include "api/extend.h"
 #include "base/text.h"
 #include "session/command.h"
+#include "session/workspace.h"
 
 struct builtin {
     const char *name, *aliases[3], *usage, *description;
@@ -75,7 +76,8 @@ static void list_commands(struct api_request *request)
              command++)
             add_panel(list, command);
     for (const struct ui_command *const *command = all_panel; *command; command++)
-        add_panel(list, *command);
+        if (!str_is((*command)->name, "project") || !request->instance->project->git_dir)
+            add_panel(list, *command);
     JSON_EACH (template, templates) {
         const char *name = json_str(template, "name");
 
@@ -115,7 +117,17 @@ static void in_scope(struct api_request *request,
     const json *metadata = json_get(session ? session : body, "metadata");
     json *choice = json_build("{model:c, agent:c, metadata:c}", json_get(body, "model"),
                               json_get(body, "agent"), metadata);
+    const char *command = json_str(request->params, "name");
 
+    /* Panels such as /mcp and /skills are about the repository that the session works in. */
+    if (command && !str_is(command, "project") && json_get(metadata, "workspace")) {
+        json *place = json_build(
+            "{directory:s, metadata:r}",
+            json_str_or(session, "directory", request->instance->project->directory), metadata);
+
+        workspace_enter(&request->instance, place);
+        json_free(place);
+    }
     api_conclude(request,
                  err.message ? NULL
                              : answer(&(struct ui_scope){request, session, metadata, choice}, &err),
@@ -142,6 +154,7 @@ static json *controls_reply(const struct ui_scope *scope, struct error *err)
     json *controls = json_array();
 
     (void)err;
+    ui_project_control(scope, controls);
     for (const struct extension *const *each = extensions(); *each; each++)
         if ((*each)->ui_controls)
             (*each)->ui_controls(scope, controls);
