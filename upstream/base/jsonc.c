@@ -44,6 +44,9 @@ static void strip(struct buf *out, struct slice text, bool commas_too)
 
         for (size_t i = 0; i < comment; i++)
             here[i] = here[i] == '\n' ? '\n' : ' ';
+        /* The parser takes any control character, such as a form feed, for a space. */
+        if (*here > 0 && *here < ' ' && !strchr("\t\r\n", *here))
+            *here = ' ';
         if (isspace((unsigned char)*here)) {
             at += MAX_OF(comment, 1);
             continue;
@@ -135,7 +138,7 @@ static bool find_member(struct slice text, size_t object, const char *key, struc
 /* Follows `path` as far as the text goes and returns how many keys that was. */
 static size_t descend(struct slice text, const struct strv *path, struct member *out)
 {
-    size_t depth = 0, root = skip_space(text, text.len - slice_skip_bom(text).len);
+    size_t depth = 0, root = skip_space(text, skip_any(text, 0, "\xEF\xBB\xBF"));
 
     *out = (struct member){root, root, skip_value(text, root)};
     while (depth < path->len && find_member(text, out->value, path->at[depth], out))
@@ -266,8 +269,11 @@ void jsonc_set(struct buf *text, const struct strv *path, const json *value)
     size_t depth = descend(plain, path, &member);
 
     if (!value) {
-        if (depth && depth == path->len)
+        if (depth && depth == path->len) {
             remove_member(text, plain, member);
+            /* An earlier member with the same key would come into force. */
+            jsonc_set(text, path, NULL);
+        }
     } else if (member.value == plain.len) {
         buf_add_str(text, plain.len && !slice_ends(plain, "\n") ? "\n{}\n" : "{}\n");
         jsonc_set(text, path, value);

@@ -95,6 +95,18 @@ TEST(removing_takes_one_comma_along)
     expect_set("{\"a\": 1}", "a.b", NULL, "{\"a\": 1}");
 }
 
+TEST(removing_a_repeated_key_does_not_revive_the_earlier_one)
+{
+    expect_set("{\"a\":1,\"b\":2,\"a\":3}", "a", NULL, "{\"b\":2}");
+}
+
+TEST(whatever_the_parser_skips_an_edit_skips_too)
+{
+    expect_set("{\f\"a\"\v: 1\x01}", "a", "2", "{\f\"a\"\v: 2\x01}");
+    expect_set("\xEF\xBB\xBF\xEF\xBB\xBF{\"a\": 1}", "a", "2",
+               "\xEF\xBB\xBF\xEF\xBB\xBF{\"a\": 2}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +118,8 @@ int main(void)
         cmocka_unit_test(setting_changes_only_the_value),
         cmocka_unit_test(a_new_key_goes_last_in_the_style_of_the_file),
         cmocka_unit_test(removing_takes_one_comma_along),
+        cmocka_unit_test(removing_a_repeated_key_does_not_revive_the_earlier_one),
+        cmocka_unit_test(whatever_the_parser_skips_an_edit_skips_too),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
