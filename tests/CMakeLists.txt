@@ -20,6 +20,8 @@ foreach(source IN LISTS unit_tests)
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 120)
 endforeach()
 
+add_subdirectory(fuzz)
+
 function(add_pytest name group file program)
   add_test(NAME ${name} COMMAND ${PYTEST} -q tests/${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS ${group} TIMEOUT 600

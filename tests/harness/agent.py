@@ -27,7 +27,7 @@ PROTOCOLS = {
 }
 TIMEOUT = 60
 SANITIZER_STATUS = 86
-SANITIZER_REPORT = re.compile(r"==\d+==\s*ERROR: \w+Sanitizer|\.[ch]:\d+:\d+: runtime error: ")
+SANITIZER_REPORT = re.compile(r"==\d+==\s*ERROR: \w+Sanitizer|WARNING: ThreadSanitizer|\.[ch]:\d+:\d+: runtime error: ")
 CRASHES = {-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGILL, -signal.SIGFPE}
 
 
@@ -153,6 +153,7 @@ class Agent:
         env["ALL_PROXY"] = self.model.origin
         env["ASAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}:log_path={self.root}/runs/sanitizer"
         env["UBSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}:print_stacktrace=1"
+        env["TSAN_OPTIONS"] = env["ASAN_OPTIONS"]
         return env
 
     def _base_config(self):

@@ -50,9 +50,10 @@ struct crew {
 
 static void *serve(void *arg);
 
+/* ThreadSanitizer knows one table only, and takes equal numbers in two threads for a race. */
 static bool close_from(int first, bool in_own_table)
 {
-#ifdef SYS_close_range
+#if defined(SYS_close_range) && !defined(THREAD_SANITIZER)
     enum { UNSHARE = 2 };
     return syscall(SYS_close_range, first, ~0U, in_own_table ? UNSHARE : 0) == 0;
 #else
