@@ -244,6 +244,12 @@ def test_connections_without_a_login_are_limited_and_the_others_stay(server):
     assert events.next("session.created")["info"]["id"] == session
 
 
+def test_a_refused_connection_does_not_disturb_the_next(server):
+    for _ in range(200):
+        assert b" 400 " in first_line(server, b"GET / HTTP/1.1\r\nX-Long: " + b"x" * 66_000)
+        assert b" 401 " in first_line(server, b"GET /session HTTP/1.1\r\nHost: localhost\r\n\r\n")
+
+
 def test_bodies_sent_without_a_login_share_one_limit(server):
     head = b"POST /session HTTP/1.1\r\nHost: localhost\r\nContent-Length: 60000000\r\n\r\n"
     with contextlib.ExitStack() as stack:

@@ -169,10 +169,10 @@ static void server_free(struct server *server)
 {
     exchange_abandon_all(&server->site);
     streams_free(server->site.streams);
-    strangers_free(server->site.strangers);
     /* The last answers leave as far as sockets take them at once; no client can hold us up. */
     for (int turn = 0; turn < FAREWELL_TURNS; turn++)
         event_base_loop(loop_base(), EVLOOP_NONBLOCK | EVLOOP_ONCE);
+    strangers_free(server->site.strangers);
     if (server->http)
         evhttp_free(server->http);
     guard_release(&server->site.guard);

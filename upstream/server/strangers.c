@@ -2,6 +2,8 @@
 
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
+#include <event2/event.h>
+#include <event2/http.h>
 
 #include "base/clock.h"
 #include "base/loop.h"
@@ -10,7 +12,6 @@
 enum {
     MAX_STRANGERS = 128,
     GRACE_MS = 2000, /* a client may open many connections before the first is read */
-    SWEEP_MS = 500,
 };
 
 /* Room for two of the largest requests on new connections at once. */
@@ -18,81 +19,105 @@ enum {
 
 struct stranger {
     struct strangers *all;
-    struct bufferevent *channel; /* we hold a reference, since evhttp does not say when it closes */
+    struct bufferevent *channel;
     int64_t since_ms;
     size_t bytes;
+    struct evhttp_connection *connection; /* NULL until the next review */
 };
 
 struct strangers {
     VEC(struct stranger *) list; /* oldest first */
-    struct timer *sweep;
+    struct event *review;
     size_t bytes;
 };
 
-static bool is_closed(const struct stranger *stranger)
+/* The review then runs before the loop looks at any socket again. */
+static void review_now(struct strangers *strangers)
 {
-    bufferevent_event_cb on_event;
-
-    bufferevent_getcb(stranger->channel, NULL, NULL, &on_event, NULL);
-    return !on_event;
-}
-
-static void hang_up(struct stranger *stranger)
-{
-    stranger->all->bytes -= stranger->bytes;
-    stranger->bytes = 0;
-    bufferevent_trigger_event(stranger->channel, BEV_EVENT_READING | BEV_EVENT_ERROR,
-                              BEV_TRIG_DEFER_CALLBACKS);
+    event_active(strangers->review, EV_TIMEOUT, 0);
 }
 
 static void count_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *arg)
 {
-    struct stranger *largest = arg;
-    struct strangers *strangers = largest->all;
+    struct stranger *stranger = arg;
 
     (void)input;
-    largest->bytes += change->n_added;
-    strangers->bytes += change->n_added;
-    if (strangers->bytes <= MAX_BYTES)
-        return;
-    VEC_EACH (each, strangers->list)
-        if ((*each)->bytes > largest->bytes)
-            largest = *each;
-    hang_up(largest);
-    timer_start(strangers->sweep, 0);
+    stranger->bytes += change->n_added;
+    stranger->all->bytes += change->n_added;
+    if (stranger->all->bytes > MAX_BYTES)
+        review_now(stranger->all);
 }
 
-static void forget(struct strangers *strangers, size_t index)
+static void forget(struct stranger *stranger)
 {
-    struct stranger *stranger = strangers->list.at[index];
+    struct strangers *strangers = stranger->all;
 
-    VEC_REMOVE(strangers->list, index);
+    for (size_t i = strangers->list.len; i--;)
+        if (strangers->list.at[i] == stranger)
+            VEC_REMOVE(strangers->list, i);
     strangers->bytes -= stranger->bytes;
     evbuffer_remove_cb(bufferevent_get_input(stranger->channel), count_input, stranger);
-    bufferevent_decref(stranger->channel);
+    if (stranger->connection)
+        evhttp_connection_set_closecb(stranger->connection, NULL, NULL);
     free(stranger);
-    if (!strangers->list.len)
-        timer_stop(strangers->sweep);
 }
 
-static void sweep(void *arg)
+static void on_close(struct evhttp_connection *connection, void *stranger)
+{
+    (void)connection;
+    forget(stranger);
+}
+
+/* evhttp names a connection only with a whole request. Before, it is the channel's argument. */
+static void watch(struct stranger *stranger)
+{
+    void *connection;
+
+    bufferevent_getcb(stranger->channel, NULL, NULL, NULL, &connection);
+    stranger->connection = connection;
+    evhttp_connection_set_closecb(connection, on_close, stranger);
+}
+
+static void hang_up(struct stranger *stranger)
+{
+    struct evhttp_connection *connection = stranger->connection;
+
+    forget(stranger);
+    evhttp_connection_free(connection);
+}
+
+static struct stranger *largest(const struct strangers *strangers)
+{
+    struct stranger *found = strangers->list.at[0];
+
+    VEC_EACH (each, strangers->list)
+        if ((*each)->bytes > found->bytes)
+            found = *each;
+    return found;
+}
+
+static void review(evutil_socket_t fd, short what, void *arg)
 {
     struct strangers *strangers = arg;
 
-    timer_start(strangers->sweep, SWEEP_MS);
-    for (size_t i = strangers->list.len; i--;)
-        if (is_closed(strangers->list.at[i]))
-            forget(strangers, i);
-    for (size_t i = 0; i + MAX_STRANGERS < strangers->list.len; i++)
-        if (clock_steady_ms() - strangers->list.at[i]->since_ms >= GRACE_MS)
-            hang_up(strangers->list.at[i]);
+    (void)fd, (void)what;
+    VEC_EACH (each, strangers->list)
+        if (!(*each)->connection)
+            watch(*each);
+    while (strangers->bytes > MAX_BYTES)
+        hang_up(largest(strangers));
+    while (strangers->list.len > MAX_STRANGERS &&
+           clock_steady_ms() - strangers->list.at[0]->since_ms >= GRACE_MS)
+        hang_up(strangers->list.at[0]);
+    if (strangers->list.len > MAX_STRANGERS)
+        event_add(strangers->review, &(struct timeval){1, 0});
 }
 
 struct strangers *strangers_new(void)
 {
     struct strangers *strangers = xcalloc(1, sizeof(*strangers));
 
-    strangers->sweep = timer_new(sweep, strangers);
+    strangers->review = evtimer_new(loop_base(), review, strangers);
     return strangers;
 }
 
@@ -102,20 +127,16 @@ void strangers_add(struct strangers *strangers, struct bufferevent *channel)
 
     *stranger = (struct stranger){strangers, channel, clock_steady_ms()};
     *VEC_PUSH(strangers->list) = stranger;
-    bufferevent_incref(channel);
     evbuffer_add_cb(bufferevent_get_input(channel), count_input, stranger);
-    if (!timer_pending(strangers->sweep))
-        timer_start(strangers->sweep, SWEEP_MS);
+    review_now(strangers);
 }
 
 void strangers_admit(struct strangers *strangers, struct bufferevent *channel)
 {
-    for (size_t i = strangers->list.len; i--;) {
-        if (strangers->list.at[i]->channel != channel)
-            continue;
-        bufferevent_set_timeouts(channel, NULL, NULL);
-        forget(strangers, i);
-    }
+    bufferevent_set_timeouts(channel, NULL, NULL);
+    for (size_t i = strangers->list.len; i--;)
+        if (strangers->list.at[i]->channel == channel)
+            forget(strangers->list.at[i]);
 }
 
 void strangers_free(struct strangers *strangers)
@@ -123,8 +144,8 @@ void strangers_free(struct strangers *strangers)
     if (!strangers)
         return;
     while (strangers->list.len)
-        forget(strangers, strangers->list.len - 1);
-    timer_free(strangers->sweep);
+        forget(strangers->list.at[0]);
+    event_free(strangers->review);
     free(strangers->list.at);
     free(strangers);
 }
