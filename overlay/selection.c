@@ -140,13 +140,21 @@ static int apply(struct prompt_plan *plan, enum prompt_kind kind, struct choice 
 
 int selection_apply(const struct turn_context *context, struct prompt_plan *plan, struct error *err)
 {
-    for (enum prompt_kind kind = PROMPT_SYSTEM; kind <= PROMPT_TONE; kind++) {
+    /* Metadata that comes from a config, as a cockpit role's does, may name a template. */
+    const char *name = json_str(context->metadata, OVERLAY_NAME ".template");
+    json *template = name ? library_template(name, err) : NULL;
+    int rc = name && !template ? -1 : 0;
+
+    for (enum prompt_kind kind = PROMPT_SYSTEM; kind <= PROMPT_TONE && rc == 0; kind++) {
         struct choice choice = choose(context, plan, kind);
 
-        if (!str_is(choice.source, "agent") && apply(plan, kind, choice, err) < 0)
-            return -1;
+        if (!str_is(choice.source, "session") && json_str(template, library_key(kind)))
+            choice = (struct choice){json_str(template, library_key(kind)), "session"};
+        if (!str_is(choice.source, "agent"))
+            rc = apply(plan, kind, choice, err);
     }
-    return 0;
+    json_free(template);
+    return rc;
 }
 
 static int check_member(json *changes, const json *member, struct error *err)

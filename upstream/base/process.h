@@ -58,5 +58,7 @@ struct process_capture {
  * releases both buffers. */
 int process_run(const struct process_spec *spec, struct process_capture *capture,
                 struct error *err);
+/* From now on no child inherits that variable, and `ps` does not show its value. */
+void process_withhold(const char *name);
 /* The full path of a program on PATH, or NULL. */
 char *process_which(const char *name);

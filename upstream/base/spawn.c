@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
@@ -47,14 +48,31 @@ static bool is_changed(const char *variable, const char *const *changes)
     return false;
 }
 
+static pthread_mutex_t withheld_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct strv withheld;
+
+void process_withhold(const char *name)
+{
+    pthread_mutex_lock(&withheld_lock);
+    char *original = strv_add_once(&withheld, name) ? getenv(name) : NULL;
+
+    /* `ps` shows the block that we were started with; setenv puts its copy elsewhere. */
+    if (original && setenv(name, original, 1) == 0 && getenv(name) != original)
+        memset(original, 0, strlen(original));
+    pthread_mutex_unlock(&withheld_lock);
+}
+
 /* The list is the caller's; its strings are lent. */
 static char **changed_environment(const char *const *changes)
 {
     VEC(char *) list = {0};
 
+    pthread_mutex_lock(&withheld_lock);
     for (char **variable = environ; variable && *variable; variable++)
-        if (!is_changed(*variable, changes))
+        if (!is_changed(*variable, changes) &&
+            !is_changed(*variable, (const char *const *)withheld.at))
             *VEC_PUSH(list) = *variable;
+    pthread_mutex_unlock(&withheld_lock);
     for (; changes && *changes; changes++)
         if (strchr(*changes, '=') && !is_changed(*changes, changes + 1))
             *VEC_PUSH(list) = (char *)*changes;

@@ -270,6 +270,7 @@ static struct config *load(const struct project *project, bool follow_links, str
         return NULL;
     }
     secrets_hide_from_log(config->values);
+    secrets_withhold_tokens(config->values);
     return config;
 }
 

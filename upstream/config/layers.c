@@ -107,6 +107,11 @@ static int add_text(struct layers *layers, const char *source, const char *folde
     spelling_translate(layer->tree);
     if (from_project && secrets_written_in(layer->tree))
         strv_take(&layers->config->keyed_files, path_real(source));
+    if (from_project && json_get(layer->tree, "cockpit")) {
+        strv_take(&layers->config->warnings,
+                  xasprintf("%s: \"cockpit\" counts only in the global config", source));
+        json_set(layer->tree, "cockpit", NULL);
+    }
     if (from_project) {
         note_listed_links(layers, json_get(layer->tree, "instructions"));
         note_listed_links(layers, json_at(layer->tree, "skills.paths"));

@@ -322,6 +322,92 @@ static const struct config_key server[] = {
     {0},
 };
 
+static const struct config_key sandbox[] = {
+    {"enabled", JSON_BOOL}, {"network", JSON_BOOL}, {"write", JSON_ARRAY, strings}, {0}};
+
+static const char *tracker_type(const json *value)
+{
+    return ONE_OF(value, "github", "forgejo", "gitea", "github_issues", "forgejo_issues",
+                  "gitea_issues")
+               ? NULL
+               : "must be \"github\", \"forgejo\" or \"gitea\"";
+}
+
+static const char *hook_mode(const json *value)
+{
+    return ONE_OF(value, "strict", "standard", "relaxed")
+               ? NULL
+               : "must be \"strict\", \"standard\" or \"relaxed\"";
+}
+
+static const char *log_policy(const json *value)
+{
+    return ONE_OF(value, "strict", "standard", "minimal")
+               ? NULL
+               : "must be \"strict\", \"standard\" or \"minimal\"";
+}
+
+static const char *tmux_mode(const json *value)
+{
+    return ONE_OF(value, "new_window", "new_pane") ? NULL
+                                                   : "must be \"new_window\" or \"new_pane\"";
+}
+
+static const char *windows_mode(const json *value)
+{
+    return ONE_OF(value, "new_tab", "new_window") ? NULL : "must be \"new_tab\" or \"new_window\"";
+}
+
+static const struct config_key role[] = {
+    {"metadata", JSON_OBJECT}, {"model", JSON_STRING}, {"variant", JSON_STRING}, {0}};
+static const struct config_key roles[] = {{"clarifier", JSON_OBJECT, role},
+                                          {"coder", JSON_OBJECT, role},
+                                          {"reviewer", JSON_OBJECT, role},
+                                          {0}};
+
+static const struct config_key worktree[] = {
+    {"base_dir", JSON_STRING},
+    {"max_cost", JSON_NUMBER, NULL, positive},
+    {"max_per_project", JSON_NUMBER, NULL, from_one},
+    {"max_review_rounds", JSON_NUMBER, NULL, from_one},
+    {"poll_seconds", JSON_NUMBER, NULL, positive},
+    {"pr_poll_seconds", JSON_NUMBER, NULL, positive},
+    {0},
+};
+
+static const struct config_key cockpit_project[] = {
+    {"base_branch", JSON_STRING},
+    {"hook_mode", JSON_STRING, NULL, hook_mode},
+    {"name", JSON_STRING},
+    {"path", JSON_STRING},
+    {"profile", JSON_STRING},
+    {"repo", JSON_STRING},
+    {"roles", JSON_OBJECT, roles},
+    {"sandbox", JSON_BOOL | JSON_OBJECT, sandbox},
+    {"tags", JSON_ARRAY, strings},
+    {"tracker", JSON_STRING},
+    {"worktree", JSON_OBJECT, worktree},
+    {0},
+};
+
+static const struct config_key cockpit[] = {
+    {"notification", JSON_OBJECT,
+     KEYS({"desktop", JSON_BOOL}, {"re_remind_minutes", JSON_NUMBER}, {"sound", JSON_BOOL},
+          {"tui_alert", JSON_BOOL}, {"windows_toast", JSON_BOOL})},
+    {"profiles", JSON_OBJECT,
+     MAP_OF(KEYS({"instructions", JSON_STRING}, {"log_policy", JSON_STRING, NULL, log_policy}))},
+    {"projects", JSON_OBJECT, MAP_OF(cockpit_project)},
+    {"roles", JSON_OBJECT, roles},
+    {"terminal", JSON_OBJECT,
+     KEYS({"tmux_mode", JSON_STRING, NULL, tmux_mode},
+          {"windows_mode", JSON_STRING, NULL, windows_mode})},
+    {"trackers", JSON_OBJECT,
+     MAP_OF(KEYS({"token_env", JSON_STRING}, {"type", JSON_STRING, NULL, tracker_type},
+                 {"url", JSON_STRING}, {"write_gap_ms", JSON_NUMBER, NULL, from_zero}))},
+    {"worktree", JSON_OBJECT, worktree},
+    {0},
+};
+
 const struct config_key schema_config[] = {
     {"$schema", JSON_STRING},
     {"agent", JSON_OBJECT, MAP_OF(schema_agent)},
@@ -329,6 +415,7 @@ const struct config_key schema_config[] = {
     {"attachment", JSON_OBJECT, attachment},
     {"autoshare", JSON_BOOL},
     {"autoupdate", JSON_BOOL | JSON_STRING, NULL, autoupdate},
+    {"cockpit", JSON_OBJECT, cockpit},
     {"command", JSON_OBJECT, MAP_OF(schema_command)},
     {"commands", JSON_OBJECT, MAP_OF(schema_command)},
     {"compaction", JSON_OBJECT, compaction},
@@ -360,8 +447,7 @@ const struct config_key schema_config[] = {
     {"provider", JSON_OBJECT, MAP_OF(provider)},
     {"reference", JSON_OBJECT, references},
     {"references", JSON_OBJECT, references},
-    {"sandbox", JSON_BOOL | JSON_OBJECT,
-     KEYS({"enabled", JSON_BOOL}, {"network", JSON_BOOL}, {"write", JSON_ARRAY, strings})},
+    {"sandbox", JSON_BOOL | JSON_OBJECT, sandbox},
     {"server", JSON_OBJECT, server},
     {"share", JSON_STRING},
     {"shell", JSON_STRING},

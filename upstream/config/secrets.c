@@ -4,6 +4,7 @@
 #include "base/jsonc.h"
 #include "base/log.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "config/placeholder.h"
 
@@ -268,4 +269,16 @@ void secrets_hide_from_log(const json *values)
 {
     hide_from_log(json_get(values, "provider"));
     hide_from_log(json_get(values, "mcp"));
+}
+
+void secrets_withhold_tokens(const json *values)
+{
+    JSON_EACH (tracker, json_at(values, "cockpit.trackers")) {
+        const char *name = json_str(tracker, "token_env");
+
+        if (name) {
+            process_withhold(name);
+            log_add_secret(getenv(name));
+        }
+    }
 }

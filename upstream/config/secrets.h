@@ -16,6 +16,8 @@ void secrets_mask_file(struct buf *text, const char *path);
 /* Whether a file's settings, with placeholders as written, spell out a credential. */
 bool secrets_written_in(const json *tree);
 void secrets_hide_from_log(const json *values);
+/* Keeps the trackers' tokens from the log and from every program that we start. */
+void secrets_withhold_tokens(const json *values);
 /* Whether a key is named like a credential. */
 bool secrets_names_credential(const char *key);
 /* Masks an address's user and the values in its query, and what follows "--token=" and its kin. */

@@ -3,6 +3,7 @@
 #include "permission/command.h"
 
 #include "base/text.h"
+#include "permission/fence.h"
 #include "permission/paths.h"
 
 enum { MAX_WRAPPING = 8, MAX_COMMANDS = 2000 };
@@ -106,8 +107,11 @@ static void judge_program(struct claim *claim, struct program program, size_t as
                      str_starts(program.words[0].text, "/bin/") ||
                      str_starts(program.words[0].text, "/usr/bin/");
 
-    if (is_hidden(program, wrapped) || (wrapped->reads_stdin && !command->input))
+    claim->trips = fence_trips(program);
+    if (is_hidden(program, wrapped) || (wrapped->reads_stdin && !command->input)) {
         raise_concern(claim, CONCERN_HIDDEN, hidden_reason);
+        claim->trips |= FENCE_GIT;
+    }
     if (wrapped->reads_stdin && !command->input && command->piped)
         raise_concern(claim, CONCERN_SENSITIVE, "runs whatever is piped into it");
     raise_concern(claim, CONCERN_SENSITIVE, program_sensitivity(program));

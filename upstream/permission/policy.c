@@ -1,6 +1,7 @@
 #include "permission/policy.h"
 
 #include "base/text.h"
+#include "permission/fence.h"
 
 enum { MAX_SHOWN_CHARS = 200 };
 
@@ -121,6 +122,10 @@ static struct verdict judge_claim(const struct policy *policy, const struct rule
     struct verdict worst = {ACTION_ALLOW};
 
     for (; policy; policy = policy->parent) {
+        const char *barred = fence_judge(policy, permission, claim);
+
+        if (barred)
+            return (struct verdict){ACTION_DENY, NULL, barred};
         for (const struct rules *rules = &policy->rules; rules; rules = rules->limits) {
             struct verdict verdict = judge_by_rules(rules, permission, claim);
 

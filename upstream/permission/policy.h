@@ -11,6 +11,14 @@ enum concern {
     CONCERN_UNKNOWN,   /* cannot be judged: always asks */
 };
 
+/* Denials that no rule and no reply lifts; bits. */
+enum fence {
+    FENCE_GIT = 1,     /* git may read, stage and commit, and what runs must be plain to see */
+    FENCE_COMMITS = 2, /* git may only read */
+    FENCE_PATHS = 4,   /* nothing outside the project is changed, and none of git's own files */
+    FENCE_HARM = 8,    /* no sensitive command, and no `rm -rf` */
+};
+
 /* A pattern with what the shell parser knows about it. */
 struct claim {
     char *pattern;
@@ -19,6 +27,7 @@ struct claim {
     enum concern concern;
     const char *reason; /* for the concern; static */
     bool writes;        /* not known to be read-only */
+    unsigned trips;     /* the fences that stop it, beyond those that its concern does */
 };
 
 void claim_release(struct claim *claim);
@@ -51,6 +60,8 @@ struct policy {
     struct rules rules;
     bool read_only;              /* a shell command that may write asks, unless denied */
     const struct policy *parent; /* a subagent may do nothing that its parent may not */
+    unsigned fences;
+    json *sandbox; /* optional: stands in for the config's "sandbox" */
 };
 
 /* The strictest verdict on any of the need's patterns. `granted` holds earlier "always" replies and

@@ -6,6 +6,7 @@
 #include "base/codec.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "session/role.h"
 #include "session/system.h"
 
 enum { BYTES_PER_TOKEN = 4 };
@@ -87,6 +88,10 @@ static void add_surroundings(struct prompt_plan *plan, const struct context *con
             add_segment(plan, "instructions", json_key(server), "mcp",
                         xasprintf("Instructions from the MCP server %s:\n%s", json_key(server),
                                   json_str(server, "instructions")));
+    char *role = role_prompt(context->session);
+
+    if (role)
+        add_segment(plan, "instructions", "role", "built-in", role);
     if (!str_blank(extra))
         add_segment(plan, "instructions", "system", "prompt", xstrdup(extra));
 }

@@ -163,7 +163,7 @@ static int add_output(struct expansion *expansion, struct slice piece)
     const char *argv[] = {str_blank(shell) ? "bash" : shell, "-c", buf_str(&line), NULL};
     struct process_spec spec = {
         argv, instance->project->directory,
-        .sandbox = launch_sandbox(&sandbox, instance->config->values, instance->project)};
+        .sandbox = launch_sandbox(&sandbox, instance->config->values, instance->project, NULL)};
     int status = process_run(&spec, &capture, &expansion->err);
 
     strv_release(&sandbox.writable);

@@ -8,6 +8,7 @@
 #include "mcp/mcp.h"
 #include "provider/providers.h"
 #include "session/duty.h"
+#include "session/role.h"
 #include "session/servers.h"
 #include "session/skill.h"
 #include "session/tools.h"
@@ -148,6 +149,7 @@ static void build_policy(struct context *context)
     context->policy.read_only = context->agent->read_only;
     rules_add_list(rules, json_get(context->session, "permission"));
     context_heed_approvals(context);
+    role_restrict(&context->policy, context->session);
     JSON_EACH (tool, json_get(context->choice, "tools"))
         if (!json_bool(tool, NULL, true))
             rules_add(rules, json_key(tool), "*", ACTION_DENY);
@@ -316,6 +318,7 @@ void context_free(struct context *context)
     json_free(context->present);
     tools_release(context);
     rules_release(&context->policy.rules);
+    json_free(context->policy.sandbox);
     free(context->variant);
     model_free(context->model);
     agent_free(context->agent);

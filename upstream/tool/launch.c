@@ -1,10 +1,11 @@
 #include "tool/launch.h"
 
+#include "base/file.h"
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "extension.h"
-#include "permission/program.h"
+#include "permission/fence.h"
 #include "project/repo.h"
 #include "tool/bash.h"
 
@@ -71,10 +72,29 @@ static void add_all(struct strv *list, const char *const *items)
         strv_add(list, *items);
 }
 
-const struct sandbox *launch_sandbox(struct sandbox *sandbox, const json *config,
-                                     const struct project *project)
+/* Only what a commit on the work tree's own branch writes: no hook, config or other work tree. */
+static void allow_commits(struct strv *writable, const struct repo *repo)
 {
-    const json *settings = json_get(config, "sandbox");
+    static const char *const below[] = {"objects", "refs/heads/" FENCE_BRANCH_FOLDER,
+                                        "logs/refs/heads/" FENCE_BRANCH_FOLDER};
+    char *trees = path_join(repo->common_dir, "worktrees"), *parent = path_parent(repo->git_dir);
+
+    if (str_is(parent, trees)) {
+        strv_add(writable, repo->git_dir);
+        for (size_t i = 0; i < ARRAY_LEN(below); i++) {
+            strv_take(writable, path_join(repo->common_dir, below[i]));
+            folder_make(writable->at[writable->len - 1], 0777, NULL); /* `git gc` removes it */
+        }
+    }
+    free(parent);
+    free(trees);
+}
+
+const struct sandbox *launch_sandbox(struct sandbox *sandbox, const json *config,
+                                     const struct project *project, const struct policy *policy)
+{
+    const json *own = policy ? policy->sandbox : NULL;
+    const json *settings = own ? own : json_get(config, "sandbox");
     struct repo repo;
 
     if (!settings || !json_bool(settings, NULL, json_bool(settings, "enabled", true)))
@@ -86,7 +106,10 @@ const struct sandbox *launch_sandbox(struct sandbox *sandbox, const json *config
         strv_add(&sandbox->writable, env_get("TMPDIR"));
     /* A linked work tree commits into the repository that it belongs to. */
     if (project->git_dir && repo_at(&repo, project->root)) {
-        strv_add(&sandbox->writable, repo.common_dir);
+        if (own)
+            allow_commits(&sandbox->writable, &repo);
+        else
+            strv_add(&sandbox->writable, repo.common_dir);
         repo_release(&repo);
     }
     JSON_EACH (path, json_get(settings, "write"))
@@ -113,7 +136,8 @@ void launch_init(struct launch *launch, const struct call *call, const char *com
         if ((*each)->shell_env)
             (*each)->shell_env(directory, call->session_id, &launch->env);
     launch->spec.env = (const char *const *)launch->env.at;
-    launch->spec.sandbox = launch_sandbox(&launch->sandbox, call->config->values, call->project);
+    launch->spec.sandbox =
+        launch_sandbox(&launch->sandbox, call->config->values, call->project, call->policy);
 }
 
 void launch_release(struct launch *launch)

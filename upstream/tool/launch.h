@@ -17,6 +17,7 @@ struct launch {
 void launch_init(struct launch *launch, const struct call *call, const char *command,
                  const char *directory, bool on_terminal);
 void launch_release(struct launch *launch);
-/* Fills in `sandbox` and returns it if the config asks for one; else NULL. Safe on any thread. */
+/* Fills in `sandbox` and returns it if the config or the policy, which may be NULL, asks for one;
+ * else NULL. Safe on any thread. */
 const struct sandbox *launch_sandbox(struct sandbox *sandbox, const json *config,
-                                     const struct project *project);
+                                     const struct project *project, const struct policy *policy);
