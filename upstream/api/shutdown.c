@@ -1,4 +1,5 @@
 #include "api/route.h"
+#include "cockpit/engine.h"
 #include "lsp/lsp.h"
 #include "mcp/mcp.h"
 #include "provider/providers.h"
@@ -9,6 +10,7 @@
 
 void api_shutdown(void)
 {
+    engine_stop();
     runners_stop();
     titles_cancel();
     providers_stop();

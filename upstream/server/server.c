@@ -6,6 +6,7 @@
 #include <event2/listener.h>
 #include <unistd.h>
 
+#include "api/cockpit.h"
 #include "api/login.h"
 #include "api/route.h"
 #include "api/settings.h"
@@ -184,6 +185,18 @@ static void server_free(struct server *server)
     free(server);
 }
 
+static void offer_cockpit(const struct server *server)
+{
+    const char *address = str_is(server->address, "0.0.0.0") ? "127.0.0.1"
+                          : str_is(server->address, "::")    ? "::1"
+                                                             : server->address;
+    char *url =
+        xasprintf(strchr(address, ':') ? "http://[%s]:%d" : "http://%s:%d", address, server->port);
+
+    api_cockpit_offer(url);
+    free(url);
+}
+
 struct server *server_start(const struct args *args, struct error *err)
 {
     json *settings = api_server_settings(err);
@@ -198,6 +211,8 @@ struct server *server_start(const struct args *args, struct error *err)
         server = NULL;
     }
     json_free(settings);
+    if (server)
+        offer_cockpit(server);
     return server;
 }
 

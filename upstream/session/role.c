@@ -43,6 +43,11 @@ void role_restrict(struct policy *policy, const json *session)
 
     if (!role)
         return;
+    /* A list of its own, below the two levels that others add to, also in the midst of a turn. */
+    json *levels = json_build("{$limits:{$limits:{}}}");
+
+    rules_add_config(rules, levels);
+    json_free(levels);
     while (rules->limits)
         rules = rules->limits;
     rules = rules->limits = xcalloc(1, sizeof(*rules));
