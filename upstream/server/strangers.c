@@ -143,8 +143,8 @@ void strangers_free(struct strangers *strangers)
 {
     if (!strangers)
         return;
-    while (strangers->list.len)
-        forget(strangers->list.at[0]);
+    for (size_t i = strangers->list.len; i--;)
+        forget(strangers->list.at[i]);
     event_free(strangers->review);
     free(strangers->list.at);
     free(strangers);
