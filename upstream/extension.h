@@ -102,6 +102,21 @@ struct extension_tool {
  * releases. */
 void extension_call_end(struct extension_call *call, char *output, struct error *err);
 
+/* A site whose cookies the browser extension hands over, once the user has allowed it there. Tables
+ * end in a row of zeroes. */
+struct cookie_site {
+    const char *url;            /* a page of the site, to which the browser sends those cookies */
+    const char *const *cookies; /* their names, NULL-terminated */
+    int keep_alive_minutes;     /* how often the browser fetches the page; 0 is never */
+    /* Runs in `serve` and `web` when they change, with a lent {NAME: VALUE} that is empty once they
+     * are gone. Keep values in memory only. They are masked in the log and in what an extension's
+     * tool returns, but nowhere else. */
+    void (*receive)(const struct cookie_site *site, const json *cookies);
+};
+
+/* Says, now or later, whether the login works. If not, the browser opens the page to renew it. */
+void cookie_site_report(const struct cookie_site *site, bool works);
+
 struct extension {
     int abi;          /* EXTENSION_ABI */
     const char *name; /* also its config section, and its key in session metadata */
@@ -146,6 +161,9 @@ struct extension {
     /* Appends {url, name?} for each server that the web app is to list. The list is public. Runs
      * when a server starts, which an error prevents. */
     int (*web_servers)(json *servers, struct error *err);
+    /* A VS Code colour theme, which the web app wears until the user chooses otherwise. */
+    const char *skin;
+    const struct cookie_site *cookie_sites;
 };
 
 /* Runs the program. `list` is NULL-terminated, or NULL. */

@@ -3,10 +3,14 @@
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
-const browser = await chromium.launch({
-  executablePath: process.argv[2],
-  args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-});
+const executablePath = process.argv[2];
+const args = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  "--use-fake-device-for-media-stream",
+];
+const browser = await chromium.launch({ executablePath, args });
 const records = new Map();
 
 const tools = {
@@ -20,6 +24,18 @@ const tools = {
     context.on("console", (line) => /Content.Security.Policy/.test(line.text()) && record.faults.push(line.text()));
     return context;
   },
+  /** A second browser, since an extension needs a profile on disk. Gives it with its worker running. */
+  async withExtension(profile, folder) {
+    const context = await chromium.launchPersistentContext(profile, {
+      executablePath,
+      args: [...args, `--load-extension=${folder}`],
+      ignoreDefaultArgs: ["--disable-extensions"],
+    });
+    if (!context.serviceWorkers().length) await context.waitForEvent("serviceworker");
+    return context;
+  },
+  extensionWorker: (context) => context.serviceWorkers()[0],
+  pageUrls: (context) => context.pages().map((page) => page.url()),
   record: (context) => records.get(context),
   async downloaded(page, action) {
     const [download] = await Promise.all([page.waitForEvent("download"), action.press("Enter")]);

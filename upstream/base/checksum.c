@@ -11,19 +11,19 @@
 
 enum { HEX_LEN = 2 * SHA256_DIGEST_LENGTH };
 
-char *checksum_file(const char *path, struct error *err)
+static char *digest_file(const char *path, const EVP_MD *kind, struct error *err)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
-    unsigned char block[1 << 16], digest[SHA256_DIGEST_LENGTH];
+    unsigned char block[1 << 16], digest[EVP_MAX_MD_SIZE];
     struct buf hex = {0};
     ssize_t len = -1;
 
-    EVP_DigestInit_ex(context, EVP_sha256(), NULL);
+    EVP_DigestInit_ex(context, kind, NULL);
     while (fd >= 0 && (len = read(fd, block, sizeof(block))) > 0)
         EVP_DigestUpdate(context, block, (size_t)len);
     if (len == 0 && EVP_DigestFinal_ex(context, digest, NULL) == 1)
-        for (size_t i = 0; i < sizeof(digest); i++)
+        for (size_t i = 0; i < (size_t)EVP_MD_size(kind); i++)
             buf_printf(&hex, "%02x", digest[i]);
     else
         error_fill_errno(err, "cannot read %s", path);
@@ -31,6 +31,16 @@ char *checksum_file(const char *path, struct error *err)
     if (fd >= 0)
         close(fd);
     return hex.data;
+}
+
+char *checksum_file(const char *path, struct error *err)
+{
+    return digest_file(path, EVP_sha256(), err);
+}
+
+char *checksum_file_sha1(const char *path, struct error *err)
+{
+    return digest_file(path, EVP_sha1(), err);
 }
 
 char *checksum_listed(struct slice listing, const char *name)

@@ -11,3 +11,5 @@ struct embedded_file {
 };
 
 const struct embedded_file *embedded_find(const struct embedded_file *table, const char *name);
+/* A text file with the program's name for each {{name}}. */
+NEVER_NULL char *embedded_named(const struct embedded_file *file);

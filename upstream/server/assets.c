@@ -133,15 +133,10 @@ static void send_asset(const struct assets *assets, struct evhttp_request *reque
 /* The page and its manifest carry the program's name. */
 static void send_named(struct evhttp_request *request, const struct embedded_file *file)
 {
-    static const char mark[] = "{{name}}";
-    const char *rest = file->data;
-    struct buf text = {0};
+    char *text = embedded_named(file);
 
-    for (const char *at; (at = strstr(rest, mark)); rest = at + strlen(mark))
-        buf_printf(&text, "%.*s%s", (int)(at - rest), rest, identity()->name);
-    buf_add_str(&text, rest);
-    send_file(request, file->name, "no-store", buf_slice(&text));
-    buf_release(&text);
+    send_file(request, file->name, "no-store", slice_of(text));
+    free(text);
 }
 
 /* The app's addresses start with a directory in base64url, where a leading slash gives an L. */
@@ -164,7 +159,7 @@ bool assets_serve(const struct assets *assets, struct evhttp_request *request)
     else if (!file &&
              str_starts(path, "/assets/")) /* of another version; 401 would open a dialog */
         evhttp_send_reply(request, 404, NULL, NULL);
-    else if (!file)
+    else if (!file || str_starts(file->name, "extension/"))
         return false;
     else if (str_starts(file->name, "assets/"))
         send_asset(assets, request, file);

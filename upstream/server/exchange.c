@@ -16,6 +16,8 @@
 #include "server/streams.h"
 #include "server/target.h"
 
+enum { SEALED_MAX_BYTES = 256 << 10 };
+
 struct exchange {
     struct site *site; /* NULL once abandoned */
     struct evhttp_request *request;
@@ -277,14 +279,25 @@ static void redeem_ticket(struct guard *guard, struct evhttp_request *request)
     reply(request, token ? 200 : 401, token ? json_build("{token:s}", token) : NULL);
 }
 
+/* The browser extension has no password. Its one route opens only for a message that is sealed with
+ * the pairing's secret. */
+static bool is_from_extension(struct evhttp_request *request)
+{
+    return str_is(method_of(request), "POST") &&
+           str_is(evhttp_request_get_uri(request), "/browser/exchange") &&
+           str_starts(header(request, "Origin"), "chrome-extension://") &&
+           evbuffer_get_length(evhttp_request_get_input_buffer(request)) <= SEALED_MAX_BYTES;
+}
+
 void exchange_begin(struct evhttp_request *request, void *arg)
 {
     struct site *site = arg;
     struct error err = {0};
+    bool is_sealed = is_from_extension(request);
 
     set_header(request, "X-Content-Type-Options", "nosniff");
     if (check_host(&site->guard, request, &err) < 0 ||
-        check_origin(&site->guard, request, &err) < 0) {
+        (!is_sealed && check_origin(&site->guard, request, &err) < 0)) {
         refuse(request, 403, &err);
     } else if (str_is(method_of(request), "OPTIONS")) {
         answer_preflight(request);
@@ -293,13 +306,14 @@ void exchange_begin(struct evhttp_request *request, void *arg)
     } else if (str_is(method_of(request), "POST") &&
                str_is(evhttp_request_get_uri(request), "/global/sign-in")) {
         redeem_ticket(&site->guard, request);
-    } else if (!logged_in(&site->guard, request)) {
+    } else if (!is_sealed && !logged_in(&site->guard, request)) {
         set_header(request, "WWW-Authenticate", "Basic realm=\"Secure Area\", charset=\"UTF-8\"");
         reply(request, 401, NULL);
     } else if (site->closing) {
         refuse_while_closing(request);
     } else {
-        strangers_admit(site->strangers, channel_of(request));
+        if (!is_sealed)
+            strangers_admit(site->strangers, channel_of(request));
         route(site, request);
     }
 }

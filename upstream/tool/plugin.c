@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "base/log.h"
 #include "extension.h"
 
 /* Each starts with what its other half is found from. */
@@ -24,10 +25,16 @@ void extension_call_end(struct extension_call *call, char *output, struct error 
 {
     struct call *ours = ((struct plugin_call *)call)->call;
 
-    if (output)
-        call_succeed(ours, output);
-    else
+    /* A site's reply or an error can echo the cookies that the plugin sent. */
+    char *text = output ? output : err->message, *masked = log_mask(text);
+
+    free(text);
+    if (output) {
+        call_succeed(ours, masked);
+    } else {
+        err->message = masked;
         call_fail_with(ours, err);
+    }
 }
 
 static void run(struct call *call)

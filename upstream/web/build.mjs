@@ -1,4 +1,5 @@
 // node build.mjs FOLDER bundles the app into FOLDER/dist, with the packages in FOLDER/node_modules.
+// The browser extension goes into dist/extension.
 // The files below assets/ have a hash in their names and are stored gzip-compressed.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -21,18 +22,22 @@ const packages = {
   },
 };
 
-const { outputFiles, metafile } = await esbuild.build({
+const shared = {
   absWorkingDir: source,
-  entryPoints: ["main.tsx", "styles/app.css", "icon.svg"],
-  outdir: join(dist, "assets"),
-  entryNames: "[name]-[hash]",
-  loader: { ".svg": "copy" },
   plugins: [packages],
-  format: "esm",
   target: ["chrome111", "firefox115", "safari16.4"],
   jsx: "automatic",
   jsxImportSource: "preact",
   bundle: true,
+};
+
+const { outputFiles, metafile } = await esbuild.build({
+  ...shared,
+  entryPoints: ["main.tsx", "styles/app.css", "icon.svg"],
+  outdir: join(dist, "assets"),
+  entryNames: "[name]-[hash]",
+  loader: { ".svg": "copy" },
+  format: "esm",
   splitting: true,
   minify: true,
   metafile: true,
@@ -60,3 +65,13 @@ for (const name of ["index.html", "manifest.webmanifest"]) {
     text.replace(/\{\{(\w+)\}\}/g, (mark, key) => values[key] ?? mark),
   );
 }
+
+// Not minified, so that those who trust it with their cookies can read it.
+await esbuild.build({
+  ...shared,
+  entryPoints: ["manifest.json", "popup.html", "popup.css", "popup.tsx", "worker.ts"].map(
+    (name) => `extension/${name}`,
+  ),
+  outdir: join(dist, "extension"),
+  loader: { ".json": "copy", ".html": "copy" },
+});

@@ -7,6 +7,7 @@ export const count = (number: number) =>
 export const percent = (share: number) => `${Math.round(100 * share)}%`;
 export const dollars = (amount: number) => `$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;
 export const capital = (word: string) => word.charAt(0).toUpperCase() + word.slice(1);
+export const plural = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
 
 export function duration(ms: number): string {

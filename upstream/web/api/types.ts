@@ -235,6 +235,8 @@ interface Events {
   "session.queue": { queue: QueuedPrompt[] };
   "session.diff": object;
   "file.edited": object;
+  "mcp.tools.changed": object;
+  "review.updated": object;
   "todo.updated": { todos: Todo[] };
   "message.updated": { info: MessageInfo };
   "message.removed": { messageID: string };

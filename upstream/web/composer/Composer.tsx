@@ -4,6 +4,7 @@ import { isPrompt, stop, takeBack } from "../state/actions";
 import { sessionID } from "../state/address";
 import { conversation, isBusy, textOf } from "../state/conversation";
 import { changeDraft, draft } from "../state/draft";
+import { dictation, toggleDictation } from "../voice/state";
 import { attempt, Button } from "../widgets/buttons";
 import { moved, Options } from "../widgets/Options";
 import { useLoaded } from "../widgets/useLoaded";
@@ -39,6 +40,18 @@ function Files() {
           />
         </div>
       ))}
+    </div>
+  );
+}
+
+function Dictation() {
+  if (!dictation.value) return null;
+  const { isListening, text, cancel } = dictation.value;
+  return (
+    <div class="dictation" role="status">
+      <span class={isListening ? "dot bad" : "spinner"} />
+      <span>{text}</span>
+      <Button icon="close" label="Discard the recording" onClick={cancel} />
     </div>
   );
 }
@@ -126,10 +139,12 @@ export function Composer() {
         onBlur={() => setTyped("")}
         onKeyDown={(event) => !event.isComposing && handleKey(event) && event.preventDefault()}
       />
+      <Dictation />
       <div class="composer-row">
         <Choices />
         <div class="composer-buttons">
           <Button icon="plus" label="Attach files" onClick={chooseFiles} />
+          <Button icon="microphone" label="Talk" pressed={!!dictation.value?.isListening} onClick={toggleDictation} />
           {isBusy.value && <Button class="send stop" icon="stop" label="Stop" onClick={stop} />}
           {!(isBusy.value && isEmpty) && (
             <Button class="send" icon="up" label="Send" disabled={isEmpty} onClick={() => submit()} />

@@ -16,6 +16,14 @@ export function Status() {
     label: name,
     value: `${Object.keys(models).length} models`,
   }));
+  const servers = useLoaded(() =>
+    get<Record<string, { status: string; error?: string }>>("/mcp", { wait: false }),
+  ).value;
+  const mcp = Object.entries(servers ?? {}).map(([label, { status, error }]) => ({
+    label,
+    value: status.replaceAll("_", " "),
+    detail: error,
+  }));
   const place = [
     { label: "Server", value: activeUrl },
     { label: "Version", value: version },
@@ -26,6 +34,7 @@ export function Status() {
     <Dialog title="Status">
       <Rows rows={place} />
       <Rows title="Providers" rows={connected.length ? connected : [{ label: "None", tone: "muted" }]} />
+      {mcp.length > 0 && <Rows title="MCP servers" rows={mcp} />}
       <Rows
         title="Instructions"
         rows={instructions.length ? instructions.map(({ origin }) => ({ label: origin })) : [{ label: "None" }]}

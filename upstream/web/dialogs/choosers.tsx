@@ -7,6 +7,7 @@ import { openSettings } from "../state/commands";
 import { type Conversation, textOf } from "../state/conversation";
 import * as chosen from "../state/draft";
 import { providers } from "../state/project";
+import { skin, skinName } from "../state/skin";
 import { dialog, THEMES, theme } from "../state/view";
 import { Button } from "../widgets/buttons";
 import { Picker } from "../widgets/Picker";
@@ -71,6 +72,7 @@ export function chooseTheme(words = "") {
   const items = THEMES.map((name) => ({ name, label: capital(name), current: name === theme.value }));
   choose("Theme", items, words, (name) => {
     theme.value = name;
+    if (skinName()) skin.value = "";
   });
 }
 

@@ -1,4 +1,5 @@
 // Pages take the conversation's place, at ?page=NAME. Each is loaded when it is first shown.
+// On a wide screen, the code stands beside the conversation instead.
 import type { ComponentType } from "preact";
 import type { IconName } from "../widgets/Icon";
 import { useLoaded } from "../widgets/useLoaded";
@@ -14,6 +15,7 @@ interface Page {
 /** Each gets a button in the header. */
 export const PAGES: Page[] = [
   { name: "changes", title: "Changes", icon: "file", needsSession: true, load: () => import("./Changes") },
+  { name: "code", title: "Code", icon: "code", load: () => import("../viewer/Viewer") },
 ];
 
 export function PageView({ page }: { page: Page }) {

@@ -10,7 +10,7 @@ import { directory, go, pageName, sessionID } from "../state/address";
 import { link } from "../state/connection";
 import { conversation } from "../state/conversation";
 import { branch } from "../state/project";
-import { dialog, dismissToast, sidebar, sidePanel, toasts, uncover } from "../state/view";
+import { dialog, dismissToast, isSplit, sidebar, sidePanel, toasts, uncover } from "../state/view";
 import { Button } from "../widgets/buttons";
 import { Icon } from "../widgets/Icon";
 import { Banners } from "./Banners";
@@ -33,10 +33,11 @@ function Header() {
           key={name}
           class="chip"
           icon={icon}
+          label={title}
           pressed={pageName.value === name}
           onClick={() => go({ session, page: pageName.value === name ? undefined : name })}
         >
-          {title}
+          <span class="page-title">{title}</span>
         </Button>
       ))}
       {session && <Button icon="right" label="Show or hide the details" onClick={sidePanel.toggle} />}
@@ -65,8 +66,6 @@ function Welcome() {
 
 function Content() {
   const open = conversation.value;
-  const page = PAGES.find(({ name }) => name === pageName.value);
-  if (page) return <PageView key={page.name} page={page} />;
   if (!open) return <Welcome />;
   if (open.problem.value) return <p class="welcome muted">{open.problem.value}</p>;
   return <Transcript key={open.id} open={open} />;
@@ -93,12 +92,14 @@ function Toasts() {
 
 function Workspace() {
   const open = conversation.value;
+  const page = PAGES.find(({ name }) => name === pageName.value);
   return (
     <div class="workspace">
       {sidebar.isOpen() && <Sidebar />}
-      <main class={open || pageName.value ? undefined : "fresh"}>
+      <main class={isSplit.value ? "split" : open || page ? undefined : "fresh"}>
         <Header />
-        <Content />
+        {(!page || isSplit.value) && <Content />}
+        {page && <PageView key={page.name} page={page} />}
         <div class="dock column">
           <Banners />
           <Queue />

@@ -2,16 +2,25 @@ import { answerPermission } from "../composer/Asks";
 import { chooseModel, nextAgent } from "../dialogs/choosers";
 import { findSession } from "../dialogs/sessions";
 import { newSession, stop } from "../state/actions";
+import { go, pageName, sessionID } from "../state/address";
 import { openHelp, openSettings } from "../state/commands";
 import { dialog, sidebar, sidePanel, uncover } from "../state/view";
+import { dictation, toggleDictation } from "../voice/state";
 import { attempt } from "../widgets/buttons";
 
-const closeOrStop = () => (sidebar.covering.value || sidePanel.covering.value ? uncover() : stop());
+function closeOrStop() {
+  if (dictation.value) return dictation.value.cancel();
+  return sidebar.covering.value || sidePanel.covering.value ? uncover() : stop();
+}
+
+const toggleCode = () => go({ session: sessionID.value, page: pageName.value === "code" ? undefined : "code" });
 
 export const SHORTCUTS: { keys: string; label: string; run(): unknown }[] = [
   { keys: "Ctrl+K", label: "Find a session", run: findSession },
   { keys: "Ctrl+Shift+O", label: "New session", run: newSession },
   { keys: "Ctrl+Shift+M", label: "Choose the model", run: () => chooseModel() },
+  { keys: "Ctrl+Shift+E", label: "Show or hide the code", run: toggleCode },
+  { keys: "Ctrl+Shift+Space", label: "Talk", run: toggleDictation },
   { keys: "Ctrl+.", label: "Next agent", run: nextAgent },
   { keys: "Escape", label: "Stop the turn", run: closeOrStop },
   { keys: "Alt+Y", label: "Allow a request once", run: () => answerPermission("once") },
@@ -26,7 +35,7 @@ export const SHORTCUTS: { keys: string; label: string; run(): unknown }[] = [
 export function onShortcut(event: KeyboardEvent) {
   if (event.defaultPrevented || event.isComposing || event.repeat || dialog.value) return;
   const { ctrlKey, metaKey, altKey, shiftKey, key = "" } = event;
-  const name = key.length === 1 ? key.toUpperCase() : key;
+  const name = key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key;
   const keys = [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shiftKey && "Shift", name].filter(Boolean).join("+");
   const shortcut = SHORTCUTS.find((each) => each.keys === keys);
   if (!shortcut) return;

@@ -4,7 +4,7 @@ import type { Attachment, Part, QueuedPrompt, Session } from "../api/types";
 import { go, sessionID } from "./address";
 import { type Conversation, conversation, isBusy, type Message, textOf, writtenIn } from "./conversation";
 import { addToDraft, changeDraft, changeDraftOf, choice, draft, focusComposer } from "./draft";
-import { toast } from "./view";
+import { isSplit, toast } from "./view";
 
 const NO_CHOICE = { agent: undefined, model: undefined, variant: undefined };
 let creation: Promise<string> | undefined;
@@ -16,7 +16,7 @@ async function createSession(): Promise<string> {
   if (!sessionID.value) {
     changeDraftOf(id, { ...draft.value, metadata: undefined });
     changeDraft({ text: "", files: [], metadata: undefined, ...NO_CHOICE });
-    go({ session: id });
+    go({ session: id, page: isSplit.value ? "code" : undefined });
   }
   return id;
 }
@@ -31,9 +31,9 @@ async function sendTo(route: string, body: object) {
   await post(`/session/${id}/${route}`, body);
 }
 
-export function sendPrompt(text: string, files: Attachment[] = []) {
+export function sendPrompt(text: string, files: Attachment[] = [], changes: object = {}) {
   const parts = [...(text ? [{ type: "text", text }] : []), ...files];
-  return sendTo("prompt_async", { ...choice(), parts, mentions: true, afterTurn: true });
+  return sendTo("prompt_async", { ...choice(), parts, mentions: true, afterTurn: true, ...changes });
 }
 
 export function sendCommand(command: string, words: string, parts: Attachment[]) {
@@ -123,11 +123,15 @@ export async function fork(open: Conversation, message?: Message) {
   if (message) offerAgain(message);
 }
 
-export async function download(open: Conversation, name: string) {
-  const text = await get<string>(`${open.path}/export`, { format: "markdown" });
+export function saveAs(name: string, text: string) {
   const anchor = document.createElement("a");
   anchor.href = URL.createObjectURL(new Blob([text], { type: "text/markdown" }));
-  anchor.download = name || `${open.info.value?.title ?? open.id}.md`;
+  anchor.download = name;
   anchor.click();
   URL.revokeObjectURL(anchor.href);
+}
+
+export async function download(open: Conversation, name: string) {
+  const text = await get<string>(`${open.path}/export`, { format: "markdown" });
+  saveAs(name || `${open.info.value?.title ?? open.id}.md`, text);
 }

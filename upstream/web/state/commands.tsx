@@ -72,6 +72,7 @@ const anywhere: Record<string, (words: string) => unknown> = {
   connect: (provider) => openSettings("Providers", provider),
   status: () => openRare(({ Status }) => <Status />),
   help: openHelp,
+  review: async (target) => (await import("../viewer/Viewer")).openReview(target),
   thinking() {
     showsReasoning.value = !showsReasoning.value;
     toast(showsReasoning.value ? "Reasoning is shown." : "Reasoning is folded.");

@@ -7,7 +7,8 @@ import type { ServerEvent, Session } from "../api/types";
 import { directory, go } from "./address";
 import { conversation } from "./conversation";
 import { loadControls, metadata, scope } from "./draft";
-import { loadActivity, loadBranch, loadSetup, projectEvents, statuses } from "./project";
+import { loadActivity, loadBranch, loadCommands, loadSetup, projectEvents, statuses } from "./project";
+import { loadSkins } from "./skin";
 import { report, toast } from "./view";
 
 const FRAME_MS = 16;
@@ -38,7 +39,7 @@ function reportRefusal(error: unknown) {
 
 async function catchUp() {
   await conversation.value?.load();
-  Promise.all([loadSetup(), loadActivity(), loadBranch(), loadControls()]).catch(reportRefusal);
+  Promise.all([loadSetup(), loadActivity(), loadBranch(), loadControls(), loadSkins()]).catch(reportRefusal);
 }
 
 function deliver() {
@@ -52,6 +53,7 @@ function deliver() {
       if (event.type === "server.instance.disposed") catchUp();
       if (event.type === "vcs.branch.updated" || event.type === "session.idle") loadBranch();
       if (event.type === "session.idle") loadControls();
+      if (event.type === "session.idle" || event.type === "mcp.tools.changed") loadCommands();
     }
   });
 }

@@ -25,19 +25,25 @@ let sessionLimit = SESSIONS_PAGE;
 /** For what only some servers have. */
 const optional = <T>(path: string) => get<T>(path).catch(() => undefined);
 
+export async function loadCommands() {
+  commands.value =
+    (await optional<api.Command[]>("/ui/commands"))?.filter(({ only }) => only !== "tui") ?? commands.value;
+}
+
 export async function loadSetup() {
-  const [agentList, connected, usual, commandList, standing] = await Promise.all([
+  const [agentList, connected, usual, standing] = await Promise.all([
     get<api.Agent[]>("/agent"),
     get<{ providers: api.Provider[] }>("/config/providers"),
     optional<{ providerID: string; modelID: string }>("/provider/default"),
-    optional<api.Command[]>("/ui/commands"),
     optional<api.Trust>("/trust"),
+    loadCommands(),
+    // Starts the MCP servers, whose prompts then join the commands.
+    optional("/mcp?wait=false"),
   ]);
   batch(() => {
     agents.value = agentList.filter((agent) => !agent.hidden);
     providers.value = connected.providers;
     defaultModel.value = usual && `${usual.providerID}/${usual.modelID}`;
-    commands.value = commandList?.filter((command) => command.only !== "tui") ?? [];
     trust.value = standing;
   });
 }

@@ -1,8 +1,10 @@
 // What the page shows apart from the server's state: dialogs, toasts, panes and the theme.
-import { effect, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { messageOf } from "../api/client";
 import type { Tone } from "../api/types";
+import { pageName } from "./address";
+import { skinColours } from "./skin";
 import { stored } from "./stored";
 
 export const appName = document.querySelector<HTMLMetaElement>("meta[name=application-name]")?.content ?? "";
@@ -36,20 +38,32 @@ export const showsReasoning = stored("reasoning", false);
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 function applyTheme() {
-  document.documentElement.dataset.theme =
-    theme.value === "system" ? (systemDark.matches ? "dark" : "light") : theme.value;
+  const isDark = skinColours.value?.isDark ?? (theme.value === "system" ? systemDark.matches : theme.value === "dark");
+  document.documentElement.dataset.theme = isDark ? "dark" : "light";
 }
 effect(applyTheme);
 systemDark.addEventListener("change", applyTheme);
 
+function hasWidth(pixels: number) {
+  const room = matchMedia(`(min-width: ${pixels}px)`);
+  const holds = signal(room.matches);
+  room.addEventListener("change", () => {
+    holds.value = room.matches;
+  });
+  return holds;
+}
+
+const isWide = hasWidth(1100);
+/** Whether the code viewer stands beside the conversation. */
+export const isSplit = computed(() => pageName.value === "code" && isWide.value);
+
 /** A pane stands beside the conversation where there is room, and else covers it until closed. */
 function pane(key: string, minWidth: number) {
-  const room = matchMedia(`(min-width: ${minWidth}px)`);
-  const fits = signal(room.matches);
+  const hasRoom = hasWidth(minWidth);
+  const fits = computed(() => hasRoom.value && !isSplit.value);
   const docked = stored(key, true);
   const covering = signal(false);
-  room.addEventListener("change", () => {
-    fits.value = room.matches;
+  fits.subscribe(() => {
     covering.value = false;
   });
   return {

@@ -1,0 +1,61 @@
+"""The web app's /review opens a diff of 1,000 files and 100,000 lines."""
+
+import contextlib
+import random
+import time
+from statistics import median
+
+from harness import Server
+from harness.browser import Browser
+
+from .web import loaded, seen
+
+AGENTS = ["opencodez"]
+CEILINGS = {"beyond git ms": 300}
+FILES, LINES_EACH, LOADS = 1000, 100, 5
+
+OPEN = """new Promise(done => {
+    const started = performance.now();
+    new MutationObserver((_, observer) => {
+        if (!document.querySelector(".code-line")) return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => done(performance.now() - started)));
+    }).observe(document, {childList: true, subtree: true});
+    document.querySelector(".send").click();
+})"""
+
+
+def write_files(agent, rng):
+    for number in range(FILES):
+        lines = (f"const value{line} = compute({rng.random()}, 'text');\n" for line in range(LINES_EACH // 2))
+        agent.write(f"src/part{number % 30}/file{number}.ts", "".join(lines))
+
+
+def git_ms(agent):
+    started = time.monotonic()
+    agent.git("diff", "HEAD")
+    return 1000 * (time.monotonic() - started)
+
+
+def open_ms(browser, server):
+    """From sending /review, with an empty cache, until the first file's lines are drawn."""
+    with loaded(browser, server, "/") as tab:
+        seen(tab, "composer")
+        tab.ready().composer.fill("/review ")
+        took = tab.page.evaluate(OPEN)
+        tab.see(f"{FILES} files changed")
+        return took
+
+
+def measure(agent):
+    """The files change before each load, so that the server has nothing to reuse."""
+    rng, pairs = random.Random(1), []
+    write_files(agent, rng)
+    agent.commit()
+    server = Server(agent)
+    with contextlib.closing(Browser()) as browser:
+        for _ in range(LOADS):
+            write_files(agent, rng)
+            pairs.append((open_ms(browser, server), git_ms(agent)))
+    opened, git = map(median, zip(*pairs))
+    return {"open ms": opened, "git ms": git, "beyond git ms": opened - git}

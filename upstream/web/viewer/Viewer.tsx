@@ -1,0 +1,24 @@
+import { useEffect } from "preact/hooks";
+import { go, sessionID } from "../state/address";
+import { Files } from "./Files";
+import { move, place, repository } from "./place";
+import { ReviewPage } from "./ReviewPage";
+import { found } from "./Symbols";
+
+/** /review [TARGET] */
+export function openReview(target: string) {
+  move({ mode: "review", target: target.trim() || "uncommitted" });
+  go({ session: sessionID.value, page: "code" });
+}
+
+export default function Viewer() {
+  const { mode, target } = place.value;
+  useEffect(() => {
+    found.value = undefined;
+  }, [repository.value]);
+  return mode === "files" ? (
+    <Files key={repository.value} />
+  ) : (
+    <ReviewPage key={`${repository.value} ${target}`} target={target} />
+  );
+}
