@@ -23,7 +23,7 @@ def test_the_page_passes_an_accessibility_scan(agent, serve, visit):
     app.page.emulate_media(color_scheme="dark")
     faults += app.accessibility_faults()
     app.page.set_viewport_size(width=360, height=700)
-    for command, text in [("/context", "Tool results"), ("/models", "Connect a provider"), ("/connect", "Add a key")]:
+    for command, text in [("/context", "Tool results"), ("/models", "Connect a provider"), ("/connect", "API key")]:
         app.send(command)
         app.see(text, app.dialog)
         faults += app.accessibility_faults()
