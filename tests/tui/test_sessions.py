@@ -83,7 +83,7 @@ def test_the_sidebar_shows_title_context_changes_and_todos(agent, tui):
     steps = [call("todowrite", todos=todos), call("write", filePath="new.txt", content="x\n")]
     agent.model.play([*steps, {"text": "Begun.", "usage": {"input": 100_000, "output": 0}}])
     screen = tui(columns=140, rows=30)
-    screen.turn("Go", "Scripted session", "100k tokens (10%)", "Changes on main", "◐ Wash up", "new.txt        ")
+    screen.turn("Go", "Scripted session", "100k tokens (10%)", "│ Changes on main", "◐ Wash up", "new.txt        ")
     screen.send("/todos clear")
     screen.gone("Wash up")
 

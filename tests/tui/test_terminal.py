@@ -182,6 +182,12 @@ def test_colours_are_the_terminals_own_until_it_tells_its_background(shell):
     assert "rgb" not in tui.screen()
 
 
+def test_a_plain_xterm_that_tells_its_background_gets_256_colours(shell):
+    tui = shell(TERM="xterm")
+    tui.type("\x1b]11;rgb:ffff/ffff/ffff\x1b\\")
+    wait_for(lambda: b"48;5;" in tui.written())
+
+
 def test_without_colour_a_character_marks_the_selected_item(shell):
     tui = shell(NO_COLOR="1", TERM="not-in-terminfo")
     tui.type("/")

@@ -140,6 +140,9 @@ static void on_input(void *arg, const struct input *input)
     if (input->kind == INPUT_BACKGROUND) {
         term.tells_background = true;
         theme_set_background(input->rgb);
+        /* One that can answer has 256 colours. */
+        if (term.traits.is_bare_xterm && term.traits.depth == COLORS_16)
+            theme_set_depth(COLORS_256);
         if (generation != theme_generation())
             redraw();
         return;

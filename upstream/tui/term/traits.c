@@ -31,6 +31,7 @@ static void read_terminfo(struct traits *out, const char *name)
                  : colors >= 8                                               ? COLORS_16
                                                                              : COLORS_NONE;
     out->is_console = str_starts(name, "linux") || str_starts(name, "vt") || !out->can_move;
+    out->is_bare_xterm = str_is(name, "xterm");
     free(move);
     del_curterm(cur_term);
 }

@@ -5,6 +5,7 @@
 #include "tui/state/prefs.h"
 #include "tui/term/screen.h"
 #include "tui/term/terminal.h"
+#include "tui/text/theme.h"
 #include "tui/view/card.h"
 #include "tui/view/dock.h"
 #include "tui/view/sidebar.h"
@@ -83,13 +84,18 @@ static void paint_home(struct area area)
 
 static void paint_sidebar(int left, int height)
 {
-    struct lines rows = {0}, padded = {0};
+    struct lines rows = {0}, padded = {0}, ruled = {0};
 
     sidebar_draw(&rows, SIDEBAR_WIDTH - 2 * PADDING, height - 2);
     lines_push(&padded);
-    put_behind(&padded, &rows, STYLE(ROLE_TEXT), "  ");
-    put_rows(&padded, (struct area){0, left, height, SIDEBAR_WIDTH}, GROUND_PANEL);
-    lines_release(&padded);
+    lines_take(&padded, &rows);
+    while ((int)padded.len < height)
+        lines_push(&padded);
+    /* Where the terminal has no colours for a ground, a rule sets it apart. */
+    put_behind(&ruled, &padded, STYLE(ROLE_BORDER),
+               theme_is_blank(STYLE(ROLE_TEXT, 0, GROUND_PANEL)) ? "│ " : "  ");
+    put_rows(&ruled, (struct area){0, left, height, SIDEBAR_WIDTH}, GROUND_PANEL);
+    lines_release(&ruled);
 }
 
 static void paint_suggestions(int bottom)
