@@ -78,6 +78,17 @@ def test_agent_effort_and_approvals_go_with_the_message(agent, tui):
     screen.send("Do it", "Run this command?")
 
 
+def test_the_sidebar_shows_an_edit_before_the_turn_ends(agent, tui):
+    steps = [{"calls": [call("write", filePath="new.txt", content="x\n")], "stall": "head"}]
+    agent.model.play([*steps, {"calls": [call("bash", command="true")]}])
+    agent.configure(permission={"bash": "ask"})
+    screen = tui(columns=140)
+    screen.send("Go", "Changes on main", "│ none")
+    wait_for(lambda: agent.model.requests)
+    agent.model.release()
+    screen.see("Run this command?", "│ new.txt        ")
+
+
 def test_the_sidebar_shows_title_context_changes_and_todos(agent, tui):
     todos = [{"content": "Wash up", "status": "in_progress", "priority": "low"}]
     steps = [call("todowrite", todos=todos), call("write", filePath="new.txt", content="x\n")]

@@ -297,8 +297,17 @@ static void on_error(const json *error)
         chat_note("error", json_str_or(error, "data.message", "The turn failed"));
 }
 
+static bool has_edited(const json *part)
+{
+    return json_is(part, "state.status", "completed") &&
+           (json_is(part, "tool", "edit") || json_is(part, "tool", "write") ||
+            json_is(part, "tool", "apply_patch"));
+}
+
 static void on_own_event(const char *type, const json *properties)
 {
+    if (has_edited(json_get(properties, "part")) && frame_has_sidebar())
+        sync_load_changes();
     if (str_is(type, "todo.updated"))
         slot_set(&app.todos, json_copy(json_get(properties, "todos")));
     else if (str_is(type, "session.queue"))
