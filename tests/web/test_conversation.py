@@ -220,3 +220,24 @@ def test_the_inspector_pins_drops_and_sets_pruning(app, agent, server):
     app.turn("Next", "done")
     assert "alpha alpha" not in agent.results()[0] and "Scratch project" in agent.results()[1]
     assert '"pruning_size": 1234' in json.dumps(server.get(f"/session/{app.session}")["metadata"])
+
+
+def test_a_double_click_does_not_answer_the_next_request(agent, serve, visit):
+    agent.configure(permission={"bash": "ask"})
+    agent.model.play([call("bash", command="touch one"), call("bash", command="touch two")])
+    app = visit(serve(agent)).ready()
+    app.send("Go")
+    app.click("Allow once")
+    app.see("touch two", app.role("region", "Permission request"))
+    app.see("Listed when the turn ends")
+    app.role("button", "Allow once").dispatch_event("click", {"detail": 2})
+    app.click("Deny")
+    app.role("button", "Stop").wait_for(state="hidden")
+    assert (agent.project / "one").exists() and not (agent.project / "two").exists()
+
+
+def test_a_commands_error_goes_with_the_next_message(app):
+    app.send("/nope")
+    app.see("There is no command /nope")
+    app.turn("Hi", "done")
+    assert app.page.get_by_text("There is no command /nope").count() == 0

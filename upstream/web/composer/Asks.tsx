@@ -30,6 +30,11 @@ export async function answerPermission(reply: string, message?: string) {
   focusComposer();
 }
 
+/** The second click of a double click would land on the next request, unread. */
+function ignoreRepeat(event: MouseEvent) {
+  if (event.detail > 1) event.stopPropagation();
+}
+
 function PermissionCard({ ask }: { ask: PermissionRequest }) {
   const [explains, setExplains] = useState(false);
   const { command, diff } = ask.metadata ?? {};
@@ -56,7 +61,7 @@ function PermissionCard({ ask }: { ask: PermissionRequest }) {
           <Field name="message" label="What to do instead" />
         </Form>
       )}
-      <div class="buttons">
+      <div class="buttons" onClickCapture={ignoreRepeat}>
         <Button class="button primary" label="Alt+Y" onClick={() => answerPermission("once")}>
           Allow once
         </Button>

@@ -2,7 +2,7 @@ import type { Attachment } from "../api/types";
 import { sendPrompt, sendShell } from "../state/actions";
 import { findCommand, runCommand } from "../state/commands";
 import { addToDraft, changeDraft, draft } from "../state/draft";
-import { report } from "../state/view";
+import { report, toasts } from "../state/view";
 
 function dispatch(text: string, files: Attachment[]) {
   // A path such as /usr/bin at the start of a message is not a command.
@@ -19,6 +19,7 @@ function dispatch(text: string, files: Attachment[]) {
 export async function submit(text = draft.value.text) {
   const { files } = draft.value;
   if (!text.trim() && !files.length) return;
+  toasts.value = [];
   try {
     await dispatch(text.trim(), files);
   } catch (error) {

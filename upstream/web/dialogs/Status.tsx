@@ -14,7 +14,7 @@ export function Status() {
   const instructions = report?.segments.filter(({ kind }) => kind === "instructions") ?? [];
   const connected = (providers.value ?? []).map(({ name, models = {} }) => ({
     label: name,
-    value: `${Object.keys(models).length} models`,
+    value: `${Object.keys(models).length} model${Object.keys(models).length === 1 ? "" : "s"}`,
   }));
   const servers = useLoaded(() =>
     get<Record<string, { status: string; error?: string }>>("/mcp", { wait: false }),

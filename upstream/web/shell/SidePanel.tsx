@@ -2,7 +2,7 @@ import { contextUse } from "../composer/Controls";
 import { count, dollars, percent } from "../format";
 import { linkTo } from "../state/address";
 import { openContext } from "../state/commands";
-import type { Conversation } from "../state/conversation";
+import { type Conversation, isBusy } from "../state/conversation";
 import { branch } from "../state/project";
 import { Button } from "../widgets/buttons";
 import { Counts } from "../widgets/Diff";
@@ -53,7 +53,7 @@ export function SidePanel({ open }: { open: Conversation }) {
         <h2 class="caption">
           Changed files <span>{changes.length || ""}</span>
         </h2>
-        {!changes.length && <p class="fact muted">None yet</p>}
+        {!changes.length && <p class="fact muted">{isBusy.value ? "Listed when the turn ends" : "None yet"}</p>}
         {changes.slice(0, MOST_FILES).map((change) => (
           <a key={change.file} class="fact" title={change.file} {...linkTo({ session: open.id, page: "changes" })}>
             <span class="cut">{change.file}</span>
