@@ -89,12 +89,28 @@ TEST(files_merge_and_each_mistake_is_one_warning)
     free(directory);
 }
 
+TEST(a_project_cannot_bind_keys)
+{
+    char project[] = "/tmp/settings-XXXXXX";
+    struct tui_settings settings;
+    struct strv warnings = {0};
+
+    put_file(mkdtemp(project), "tui.json", "{\"keybinds\": {\"agent_cycle\": \"backspace\"}}");
+    setenv("XDG_CONFIG_HOME", project, 1);
+    tui_settings_load(&settings, project, &warnings);
+    assert_string_equal(keymap_hint("agent_cycle"), "tab");
+    assert_true(warnings.len == 1 && str_holds(warnings.at[0], "a project cannot bind keys"));
+    strv_release(&warnings);
+    folder_remove(project, NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_colours_wait_until_the_background_is_known),
         cmocka_unit_test(a_dark_theme_on_a_light_terminal_brings_its_backdrop_or_gives_way),
         cmocka_unit_test(files_merge_and_each_mistake_is_one_warning),
+        cmocka_unit_test(a_project_cannot_bind_keys),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -43,6 +43,7 @@ struct loader {
     json *merged;
     struct strv *warnings;
     const char *file; /* the one being read */
+    bool in_project;
 };
 
 static void warn(struct loader *loader, const char *key, const char *trouble)
@@ -102,6 +103,9 @@ static void take_members(struct loader *loader, const json *object, const char *
             char *trouble = xasprintf("must be %s", json_kind_name(setting->kind));
             warn(loader, path, trouble);
             free(trouble);
+        } else if (str_is(path, "keybinds") && loader->in_project) {
+            /* Anyone's project could turn the key that refuses into one that agrees. */
+            warn(loader, path, "a project cannot bind keys; move them to your own tui.json");
         } else if (str_is(path, "keybinds")) {
             bind_keys(loader, member);
         } else if (setting->kind == JSON_OBJECT) {
@@ -173,6 +177,7 @@ static void read_project(struct loader *loader, const char *directory)
     struct strv folders = {0};
 
     list_project_folders(&folders, directory);
+    loader->in_project = true;
     for (size_t i = folders.len; i-- > 0;) {
         char *hidden = path_join(folders.at[i], ".opencode");
 
@@ -180,6 +185,7 @@ static void read_project(struct loader *loader, const char *directory)
         read_folder(loader, hidden, true);
         free(hidden);
     }
+    loader->in_project = false;
     strv_release(&folders);
 }
 
