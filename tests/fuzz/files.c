@@ -53,6 +53,8 @@ static bool lies_in(struct slice part, struct slice whole)
 
 void fuzz_outline(struct slice input)
 {
+    size_t lines = slice_count(input, '\n') + 1;
+
     for (enum language language = LANGUAGE_C; language <= LANGUAGE_RUST; language++) {
         struct outline outline = outline_scan(language, input);
         struct buf text = {0};
@@ -61,7 +63,7 @@ void fuzz_outline(struct slice input)
             CHECK(lies_in(each->name, input) && lies_in(each->signature, input));
             CHECK(lies_in(each->doc, input));
             CHECK(each->first_line >= 1 && each->first_line <= each->last_line);
-            CHECK(each->last_line <= slice_count(input, '\n') + 1);
+            CHECK(each->last_line <= lines);
             CHECK(each->parent <= (size_t)(each - outline.list.at));
             outline_add_name(&text, &outline, each);
         }

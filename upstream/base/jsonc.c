@@ -42,6 +42,9 @@ static void strip(struct buf *out, struct slice text, bool commas_too)
         char *here = out->data + start + at;
         size_t comment = *here == '/' ? comment_len(slice_part(text, at, text.len)) : 0;
 
+        /* The text is at fault, and each further slash might be followed to its end. */
+        if (*here == '/' && !comment)
+            return;
         for (size_t i = 0; i < comment; i++)
             here[i] = here[i] == '\n' ? '\n' : ' ';
         /* The parser takes any control character, such as a form feed, for a space. */
@@ -269,10 +272,11 @@ void jsonc_set(struct buf *text, const struct strv *path, const json *value)
     size_t depth = descend(plain, path, &member);
 
     if (!value) {
-        if (depth && depth == path->len) {
-            remove_member(text, plain, member);
-            /* An earlier member with the same key would come into force. */
-            jsonc_set(text, path, NULL);
+        /* All members with the key go, or an earlier one would come into force. */
+        for (; depth && depth == path->len; depth = descend(buf_slice(&stripped), path, &member)) {
+            remove_member(text, buf_slice(&stripped), member);
+            buf_set_len(&stripped, 0);
+            strip(&stripped, buf_slice(text), false);
         }
     } else if (member.value == plain.len) {
         buf_add_str(text, plain.len && !slice_ends(plain, "\n") ? "\n{}\n" : "{}\n");
