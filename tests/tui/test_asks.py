@@ -111,7 +111,7 @@ def test_a_projects_settings_are_shown_and_need_a_deliberate_yes(agent, tui):
     agent.model.play([call("bash", command="touch made"), "Made."])
     screen = tui(ready="Trust this project's settings?")
     screen.see("permission", "allow", "› Not now")
-    screen.press("Enter")
+    screen.keys("Tab", "h", "i", "Enter")
     screen.gone("Not now")
     screen.send("/trust", "Not now")
     screen.press("Right")

@@ -119,6 +119,8 @@ static bool on_input(void *self, const struct input *input)
         return false;
     if (key_plain(key, KEY_ENTER))
         confirm(sheet);
+    else if (buttons && key_is_text(key))
+        sheet->button = 0; /* Tab, a message and Enter were meant for the composer */
     else if (buttons)
         return buttons_key(key, &sheet->button, buttons);
     else if (key_plain(key, 'j') || key_plain(key, 'k') || key_plain(key, ' '))
