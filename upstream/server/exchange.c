@@ -289,6 +289,15 @@ static bool is_from_extension(struct evhttp_request *request)
            evbuffer_get_length(evhttp_request_get_input_buffer(request)) <= SEALED_MAX_BYTES;
 }
 
+static void issue_ticket(struct guard *guard, struct evhttp_request *request)
+{
+    char *ticket = guard_issue_ticket(guard, clock_now_ms());
+
+    set_header(request, "Cache-Control", "no-store");
+    reply(request, 200, json_build("{ticket:s}", ticket));
+    free(ticket);
+}
+
 void exchange_begin(struct evhttp_request *request, void *arg)
 {
     struct site *site = arg;
@@ -309,6 +318,9 @@ void exchange_begin(struct evhttp_request *request, void *arg)
     } else if (!is_sealed && !logged_in(&site->guard, request)) {
         set_header(request, "WWW-Authenticate", "Basic realm=\"Secure Area\", charset=\"UTF-8\"");
         reply(request, 401, NULL);
+    } else if (str_is(method_of(request), "POST") &&
+               str_is(evhttp_request_get_uri(request), "/global/ticket")) {
+        issue_ticket(&site->guard, request);
     } else if (site->closing) {
         refuse_while_closing(request);
     } else {

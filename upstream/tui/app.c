@@ -258,9 +258,35 @@ static void end(void)
     composer_release();
 }
 
+static const struct terminal_events events = {on_input, on_redraw, on_quit};
+
+int app_run_alone(const json *flags, const char *url, void (*open)(void), struct error *err)
+{
+    int rc = -1;
+
+    app = (struct app){flags, url};
+    connect_to(NULL);
+    if ((app.paths = api_wait(app.client, err, NULL, "GET /path"))) {
+        load_settings();
+        rc = terminal_open(&app.settings, true, &events, NULL, err);
+    }
+    if (rc == 0) {
+        painter = timer_new(paint, NULL);
+        composer_init();
+        open();
+        loop_run_until(&app.done);
+        end();
+    }
+    api_client_free(app.client);
+    sync_release();
+    fetch_release();
+    prefs_release();
+    app_clear_notice();
+    return rc;
+}
+
 int tui_run(const struct args *args, const char *url, const char *directory)
 {
-    static const struct terminal_events events = {on_input, on_redraw, on_quit};
     struct opening opening = {0};
     struct error err = {0};
 

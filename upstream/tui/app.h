@@ -48,6 +48,9 @@ void app_move(const char *directory);
 /* Takes the reply of POST /demo. */
 void app_enter_demo(const json *demo);
 void app_quit(void);
+/* Runs the interface on the server at `url` with no conversation, until app_quit. `open` opens a
+ * layer that fills the screen, takes all input and stays. */
+int app_run_alone(const json *flags, const char *url, void (*open)(void), struct error *err);
 
 /* Frees *slot and stores `value`, which it takes. */
 void slot_set(json **slot, json *value);

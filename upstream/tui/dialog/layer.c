@@ -33,6 +33,14 @@ const struct layer *layer_top(void)
     return layers.len ? &layers.at[layers.len - 1] : NULL;
 }
 
+const struct layer *layer_screen(void)
+{
+    for (size_t i = layers.len; i--;)
+        if (layers.at[i].kind->placement == PLACE_SCREEN)
+            return &layers.at[i];
+    return NULL;
+}
+
 bool layer_pass_input(const struct input *input)
 {
     if (!layers.len)

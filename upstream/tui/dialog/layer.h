@@ -39,6 +39,8 @@ void layer_open(const struct layer_kind *kind, void *self);
 void layer_close(void *self);
 /* NULL if none is open. Lent until one opens or closes. */
 const struct layer *layer_top(void);
+/* The topmost one that fills the screen, or NULL. It shows behind a dialog. */
+const struct layer *layer_screen(void);
 
 /* False if no layer is open. */
 bool layer_pass_input(const struct input *input);

@@ -407,12 +407,16 @@ static void add_notice(struct buf *out, const char *message)
 
 void terminal_notify(const char *message)
 {
+    terminal_alert(term.settings.bell, term.settings.notifications ? message : NULL);
+}
+
+void terminal_alert(bool bell, const char *message)
+{
     struct buf out = {0};
 
-    if (term.settings.bell)
+    if (bell)
         buf_add_char(&out, '\a');
-    if (term.settings.notifications && !term.traits.is_console &&
-        !(term.focus_known && term.focused))
+    if (message && !term.traits.is_console && !(term.focus_known && term.focused))
         add_notice(&out, message);
     terminal_write(buf_slice(&out));
     buf_release(&out);

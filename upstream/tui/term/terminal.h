@@ -32,6 +32,8 @@ void terminal_set_mouse(bool captured);
 void terminal_set_title(const char *title);
 /* The bell, and a desktop notice unless the terminal is known to have the focus. */
 void terminal_notify(const char *message);
+/* The same whatever the settings say. `message` may be NULL. */
+void terminal_alert(bool bell, const char *message);
 
 /* Stops the program as Ctrl+Z does in a shell. */
 void terminal_suspend(void);

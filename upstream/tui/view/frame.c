@@ -198,13 +198,15 @@ int frame_paint(void)
 {
     const struct layer *layer = layer_top();
     int rows = terminal_rows(), columns = terminal_columns(), tick_ms = 0;
-    bool covered = layer && layer->kind->placement == PLACE_SCREEN;
+    bool covered = layer && layer->kind->placement != PLACE_DOCK && layer_screen();
 
     if (app.mini)
         return mini_paint();
     screen_begin();
     if (!covered)
         tick_ms = paint_session(layer, rows, columns);
+    else if (layer != layer_screen())
+        paint_dialog(layer_screen(), rows, columns);
     if (layer && layer->kind->placement != PLACE_DOCK)
         paint_dialog(layer, rows, columns);
     if (covered && app.notice && app.notice_ms >= layer->opened_ms)

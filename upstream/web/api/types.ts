@@ -225,6 +225,7 @@ interface Events {
   "server.connected": object;
   "server.instance.disposed": object;
   "vcs.branch.updated": object;
+  "cockpit.updated": object;
   "session.created": { info: Session };
   "session.updated": { info: Session };
   "session.deleted": { info: Session };

@@ -9,6 +9,8 @@ interface Page {
   title: string;
   icon: IconName;
   needsSession?: boolean;
+  /** It is about no conversation, so the composer is left out. */
+  standsAlone?: boolean;
   load(): Promise<{ default: ComponentType }>;
 }
 
@@ -16,6 +18,7 @@ interface Page {
 export const PAGES: Page[] = [
   { name: "changes", title: "Changes", icon: "file", needsSession: true, load: () => import("./Changes") },
   { name: "code", title: "Code", icon: "code", load: () => import("../viewer/Viewer") },
+  { name: "cockpit", title: "Cockpit", icon: "agent", standsAlone: true, load: () => import("./cockpit/Cockpit") },
 ];
 
 export function PageView({ page }: { page: Page }) {

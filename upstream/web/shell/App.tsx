@@ -18,6 +18,8 @@ import { Sidebar } from "./Sidebar";
 import { SidePanel } from "./SidePanel";
 import { SignIn } from "./SignIn";
 
+const lonePage = () => PAGES.find(({ name, standsAlone }) => standsAlone && name === pageName.value);
+
 function Header() {
   const session = sessionID.value;
   const info = conversation.value?.info.value;
@@ -27,7 +29,7 @@ function Header() {
       {info?.parentID && (
         <Button icon="back" label="Back to the parent session" onClick={() => go({ session: info.parentID })} />
       )}
-      <h1 class="cut">{info ? titleOf(info) : session ? "Session" : "New session"}</h1>
+      <h1 class="cut">{lonePage()?.title ?? (info ? titleOf(info) : session ? "Session" : "New session")}</h1>
       {PAGES.filter((page) => session || !page.needsSession).map(({ name, title, icon }) => (
         <Button
           key={name}
@@ -100,7 +102,7 @@ function Workspace() {
         <Header />
         {(!page || isSplit.value) && <Content />}
         {page && <PageView key={page.name} page={page} />}
-        <div class="dock column">
+        <div class="dock column" hidden={!!lonePage()}>
           <Banners />
           <Queue />
           <Asks />

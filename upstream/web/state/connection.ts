@@ -20,6 +20,9 @@ export const link = signal<"connecting" | "online" | "offline" | "locked">("conn
 /** Why the server refuses this directory, such as an error in its config. */
 export const refusal = signal<string | undefined>();
 
+/** Set by a page that calls the user from a hidden tab. */
+export const staysConnected = signal(false);
+
 let stream: AbortController | undefined;
 let retry: number | undefined;
 let retryMs = RETRY_FIRST_MS;
@@ -100,7 +103,7 @@ export async function connect() {
 /** A browser allows six connections to one server, so an idle tab in the background gives its own up. */
 function restWhileHidden() {
   let timer: number | undefined;
-  const isIdle = computed(() => !Object.keys(statuses.value).length);
+  const isIdle = computed(() => !Object.keys(statuses.value).length && !staysConnected.value);
   const plan = () => {
     clearTimeout(timer);
     if (isIdle.value && document.hidden) timer = setTimeout(disconnect, HIDDEN_MS);
