@@ -94,3 +94,22 @@ def test_a_repository_with_no_commits_and_a_folder_outside_git(make_agent, serve
     wait_for(lambda: code.marks().get("a.txt") == "U")
     app.click("Review")
     app.see("alpha", code.file("a.txt"))
+
+
+def test_in_a_workspace_it_shows_the_chosen_repository(make_agent, serve, visit):
+    agent = make_agent(git=False)
+    for name in ["api", "site"]:
+        agent.git("init", "-q", "-b", f"{name}-work", name)
+        agent.write(f"{name}/{name}.txt", f"{name} text\n")
+    app = visit(serve(agent), "/?page=code").ready()
+    code = Viewer(app)
+    for name in ["site", "api"]:
+        app.send(f"/project {name}")
+        wait_for(lambda: code.marks() == {f"{name}.txt": "U"})
+        app.see(f"{name}-work")
+    code.item("api.txt").click()
+    app.click("Reference the file in the prompt")
+    app.holds("@api.txt ")
+    app.composer.press("Enter")
+    app.see("done", app.conversation)
+    assert b"api text" in agent.model.requests[0].raw

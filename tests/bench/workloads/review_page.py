@@ -8,6 +8,7 @@ from statistics import median
 from harness import Server
 from harness.browser import Browser
 
+from ..figures import cpu_seconds
 from .web import loaded, seen
 
 AGENTS = ["opencodez"]
@@ -38,24 +39,30 @@ def git_ms(agent):
 
 
 def open_ms(browser, server):
-    """From sending /review, with an empty cache, until the first file's lines are drawn."""
+    """From sending /review, with an empty cache, until the first file's lines are drawn; and CPU times."""
     with loaded(browser, server, "/") as tab:
         seen(tab, "composer")
         tab.ready().composer.fill("/review ")
+        protocol = tab.page.context().newCDPSession(tab.page)
+        protocol.send("Performance.enable", {"timeDomain": "threadTicks"})
+        server_before = cpu_seconds(server.process.pid)
         took = tab.page.evaluate(OPEN)
+        metrics = {metric["name"]: metric["value"] for metric in protocol.send("Performance.getMetrics")["metrics"]}
+        server_cpu = cpu_seconds(server.process.pid) - server_before
         tab.see(f"{FILES} files changed")
-        return took
+        return took, 1000 * metrics["TaskDuration"], 1000 * server_cpu
 
 
 def measure(agent):
     """The files change before each load, so that the server has nothing to reuse."""
-    rng, pairs = random.Random(1), []
+    rng, samples = random.Random(1), []
     write_files(agent, rng)
     agent.commit()
     server = Server(agent)
     with contextlib.closing(Browser()) as browser:
         for _ in range(LOADS):
             write_files(agent, rng)
-            pairs.append((open_ms(browser, server), git_ms(agent)))
-    opened, git = map(median, zip(*pairs))
-    return {"open ms": opened, "git ms": git, "beyond git ms": opened - git}
+            samples.append((*open_ms(browser, server), git_ms(agent)))
+    opened, page_cpu, server_cpu, git = map(median, zip(*samples))
+    rows = {"open ms": opened, "git ms": git, "beyond git ms": opened - git}
+    return rows | {"page cpu ms": page_cpu, "server cpu ms": server_cpu}

@@ -48,7 +48,10 @@ def answer(method, params):
     if method == "initialize":
         while os.getenv("GATE") and not os.path.exists(os.environ["GATE"]):
             time.sleep(0.01)
-        return {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "instructions": "Mind the gap."}
+        offers = {"tools": {}} | ({"prompts": {}} if os.getenv("PROMPT") else {})
+        return {"protocolVersion": "2025-06-18", "capabilities": offers, "instructions": "Mind the gap."}
+    if method == "prompts/list":
+        return {"prompts": [{"name": os.environ["PROMPT"]}]}
     if method == "tools/list":
         start = int(params.get("cursor", 0))
         more = {"nextCursor": str(start + PAGE)} if start + PAGE < len(TOOLS) else {}

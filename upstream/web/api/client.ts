@@ -1,4 +1,4 @@
-import { directory } from "../state/address";
+import { directory, repository } from "../state/address";
 import { activeServer, type Server } from "./servers";
 
 export class ApiError extends Error {
@@ -11,7 +11,10 @@ export class ApiError extends Error {
   }
 }
 
-type Query = Record<string, string | number | boolean | undefined>;
+/** Routes that are about the repository that a session works in. */
+const OF_REPOSITORY = /^\/(vcs|find|git|review|trust|ui\/commands)\b/;
+
+export type Query = Record<string, string | number | boolean | undefined>;
 
 interface Options {
   query?: Query;
@@ -24,7 +27,8 @@ interface Options {
 export async function request(method: string, path: string, options: Options = {}): Promise<Response> {
   const { query, body, signal, server = activeServer() } = options;
   const url = new URL(server.url + path);
-  for (const [name, value] of Object.entries({ directory: options.server ? "" : directory.peek(), ...query }))
+  const folder = OF_REPOSITORY.test(path) ? repository : directory;
+  for (const [name, value] of Object.entries({ directory: options.server ? "" : folder.peek(), ...query }))
     if (value !== undefined && (value !== "" || name !== "directory")) url.searchParams.set(name, String(value));
   const response = await fetch(url, {
     method,

@@ -1,5 +1,5 @@
 // The page's address: /DIRECTORY/session/ID?server=URL&page=NAME, with the directory in base64url.
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { activeUrl, toBase64 } from "../api/servers";
 
 function directoryIn(path: string): string {
@@ -13,6 +13,9 @@ function directoryIn(path: string): string {
 
 /** Empty until the server has said which directory is its own. */
 export const directory = signal(directoryIn(location.pathname));
+/** In a workspace, the repository that the session has chosen. */
+export const chosenRepository = signal<string | undefined>();
+export const repository = computed(() => chosenRepository.value ?? directory.value);
 export const sessionID = signal<string | undefined>();
 export const pageName = signal<string | undefined>();
 

@@ -4,7 +4,7 @@ import { ApiError, call, get, messageOf } from "../api/client";
 import { readEvents } from "../api/events";
 import { activeServer, activeUrl, putServer } from "../api/servers";
 import type { ServerEvent, Session } from "../api/types";
-import { directory, go } from "./address";
+import { chosenRepository, directory, go } from "./address";
 import { conversation } from "./conversation";
 import { loadControls, metadata, scope } from "./draft";
 import { loadActivity, loadBranch, loadCommands, loadSetup, projectEvents, statuses } from "./project";
@@ -136,6 +136,10 @@ export async function start() {
   const subject = computed(() => JSON.stringify([scope(), metadata.value]));
   conversation.subscribe((open) => whileOnline(() => open?.load()));
   subject.subscribe(() => whileOnline(loadControls));
+  metadata.subscribe((all) => {
+    chosenRepository.value = all?.workspace?.directory as string | undefined;
+  });
+  chosenRepository.subscribe(() => whileOnline(() => Promise.all([loadSetup(), loadBranch()]).catch(reportRefusal)));
   restWhileHidden();
   addEventListener("online", connect);
   addEventListener("hashchange", () => redeemTicket().then(connect));

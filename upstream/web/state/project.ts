@@ -1,8 +1,9 @@
 // What the server knows about the page's directory.
 import { batch, signal } from "@preact/signals";
-import { get } from "../api/client";
+import { get, type Query } from "../api/client";
 import { Follower } from "../api/events";
 import type * as api from "../api/types";
+import { chosenRepository, directory } from "./address";
 
 const SESSIONS_PAGE = 100;
 
@@ -23,11 +24,17 @@ const parents = signal<Record<string, string | null>>({});
 let sessionLimit = SESSIONS_PAGE;
 
 /** For what only some servers have. */
-const optional = <T>(path: string) => get<T>(path).catch(() => undefined);
+const optional = <T>(path: string, query?: Query) => get<T>(path, query).catch(() => undefined);
 
 export async function loadCommands() {
-  commands.value =
-    (await optional<api.Command[]>("/ui/commands"))?.filter(({ only }) => only !== "tui") ?? commands.value;
+  // /project belongs to the workspace, and must stay once a repository is chosen.
+  const [own, outer = []] = await Promise.all([
+    optional<api.Command[]>("/ui/commands"),
+    chosenRepository.peek() ? optional<api.Command[]>("/ui/commands", { directory: directory.peek() }) : [],
+  ]);
+  if (!own) return;
+  const more = outer.filter(({ name, kind }) => kind === "panel" && !own.some((each) => each.name === name));
+  commands.value = [...own, ...more].filter(({ only }) => only !== "tui");
 }
 
 export async function loadSetup() {
@@ -38,7 +45,7 @@ export async function loadSetup() {
     optional<api.Trust>("/trust"),
     loadCommands(),
     // Starts the MCP servers, whose prompts then join the commands.
-    optional("/mcp?wait=false"),
+    optional("/mcp", { wait: false }),
   ]);
   batch(() => {
     agents.value = agentList.filter((agent) => !agent.hidden);

@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { baseName, plural } from "../format";
 import { useWhenNear } from "../markdown/useWhenNear";
 import { saveAs } from "../state/actions";
-import { sessionID } from "../state/address";
+import { repository, sessionID } from "../state/address";
 import { modelName, variant } from "../state/draft";
 import { dialog } from "../state/view";
 import { Button } from "../widgets/buttons";
@@ -16,7 +16,7 @@ import { FileDiff, guessPx } from "./FileDiff";
 import { Frame } from "./Frame";
 import { List, Mark } from "./List";
 import { OpenReview } from "./model";
-import { ask, move, repository, showsList, useFollowing } from "./place";
+import { ask, move, showsList, useFollowing } from "./place";
 import { Submit } from "./Submit";
 import type { Branches, ChangedFile } from "./types";
 

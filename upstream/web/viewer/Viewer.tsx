@@ -1,7 +1,7 @@
 import { useEffect } from "preact/hooks";
-import { go, sessionID } from "../state/address";
+import { go, repository, sessionID } from "../state/address";
 import { Files } from "./Files";
-import { move, place, repository } from "./place";
+import { move, place } from "./place";
 import { ReviewPage } from "./ReviewPage";
 import { found } from "./Symbols";
 

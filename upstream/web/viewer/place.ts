@@ -1,11 +1,11 @@
 // Where the viewer is: its repository, its mode and its tabs. The tab remembers them over a reload.
 import { computed, signal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
-import { call } from "../api/client";
+import { useLayoutEffect } from "preact/hooks";
+import { call, type Query } from "../api/client";
 import { activeUrl } from "../api/servers";
-import { directory } from "../state/address";
+import { repository } from "../state/address";
 import { listen } from "../state/connection";
-import { addToDraft, metadata } from "../state/draft";
+import { addToDraft } from "../state/draft";
 import { stored } from "../state/stored";
 import type { Span } from "./types";
 
@@ -22,7 +22,6 @@ interface Place {
   file?: string;
 }
 
-export const repository = computed(() => String(metadata.value?.workspace?.directory ?? directory.value));
 const places = stored<Record<string, Place>>(`viewer ${activeUrl}`, {}, sessionStorage);
 export const place = computed<Place>(
   () => places.value[repository.value] ?? { mode: "files", target: "branch", tabs: [] },
@@ -50,17 +49,14 @@ export function closeFile(gone: string) {
   move({ tabs: left, file: file === gone ? (left[tabs.indexOf(gone)] ?? left.at(-1)) : file });
 }
 
-type Fields = Record<string, string | number | boolean | undefined>;
-
 export function ask<T>(method: string, path: string, fields: object = {}): Promise<T> {
-  const query = { directory: repository.peek() };
   const inQuery = method === "GET" || method === "DELETE";
-  return call(method, path, inQuery ? { query: { ...query, ...(fields as Fields) } } : { query, body: fields });
+  return call(method, path, inQuery ? { query: fields as Query } : { body: fields });
 }
 
 /** Calls `look`, which must not fail, now and every few seconds while the page is seen. */
 export function useFollowing(look: () => Promise<void>, inputs: unknown[]) {
-  useEffect(() => {
+  useLayoutEffect(() => {
     let timer: number | undefined;
     let [isLooking, isDue, isOver] = [false, false, false];
     const run = async () => {
@@ -92,8 +88,7 @@ export const rangeOf = ({ line, endLine = line }: Span) => (endLine === line ? `
 /** Lines of the work tree are attached when the prompt is sent. Others, `at` some commit, are only named. */
 export function reference(root: string, span: Span, at?: string) {
   const whole = `${root}/${span.path}`;
-  const isInside = repository.value === directory.value && whole.startsWith(`${directory.value}/`);
-  const path = isInside ? whole.slice(directory.value.length + 1) : whole;
+  const path = whole.startsWith(`${repository.value}/`) ? whole.slice(repository.value.length + 1) : whole;
   const named = span.line ? `${path}:${rangeOf(span)}` : path;
   addToDraft(at ? `${named} at ${short(at)} ` : /\s/.test(named) ? `@"${named}" ` : `@${named} `);
 }
