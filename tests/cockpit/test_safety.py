@@ -1,10 +1,12 @@
 """What the roles cannot do."""
 
+import tempfile
 from pathlib import Path
 
 import pytest
 
-from harness import PREFIX, call
+from harness import PREFIX, PROGRAM, call, in_background
+from harness.agent import LANDLOCK_ABI
 from harness.cockpit import COMMIT, FAIL, ISSUE
 from harness.trackers import TOKEN_VARIABLE
 
@@ -51,6 +53,46 @@ def test_file_tools_stay_in_the_worktree(cockpit, agent):
     results = play_coder(cockpit, cockpit.add("shop"), calls)
     assert ["refused" in result for result in results] == [True, True, True, False]
     assert not list(agent.root.glob("**/new.txt"))
+
+
+@pytest.fixture
+def home_folder():
+    """A folder that is not temporary, as far as the sandbox knows."""
+    base = next(path for path in (PROGRAM.parent, Path.home()) if not path.is_relative_to("/tmp"))
+    with tempfile.TemporaryDirectory(dir=base) as folder:
+        yield Path(folder)
+
+
+@pytest.mark.skipif(LANDLOCK_ABI < 3, reason="this kernel has no Landlock, or an old one")
+def test_a_script_can_commit_but_not_touch_the_checkout(home_folder, cockpit, agent):
+    checkout = home_folder / "shop"
+    agent.git("clone", "-q", str(agent.project), str(checkout))
+    targets = [checkout / name for name in ("README.md", ".git/config", ".git/hooks/pre-push", ".git/refs/heads/main")]
+    before = [path.exists() and path.read_text() for path in targets]
+    agent.configure(sandbox=False)
+    repository = cockpit.add("shop", checkout, worktree={"base_dir": str(home_folder / "trees")})
+    script = "".join(f"echo x >> {path}\n" for path in targets)
+    steps = [call("write", filePath="a.sh", content=script), {"shell": "sh a.sh"}, COMMIT]
+    results = play_coder(cockpit, repository, steps)
+    assert results[1].count("Permission denied") == len(targets)
+    assert [path.exists() and path.read_text() for path in targets] == before
+    assert "Greet" in agent.git("log", "--branches=cockpit", cwd=checkout)
+
+
+def test_no_reply_and_no_auto_lifts_a_refusal(cockpit, shop, agent):
+    shop.file("Greet", ISSUE)
+    cockpit.start().loop("shop")
+    slot = cockpit.slot("waiting_merge")
+    coder = cockpit.wait("agents", role="coder")["sessionID"]
+    server, place = cockpit.server, {"directory": slot["worktree"]}
+    cockpit.scripts[None] = [{"shell": "git push nowhere"}]
+    turn = in_background(server.prompt, server.session(**place), **place)
+    asked = cockpit.wait("agents", state="permission")
+    server.post(f"/permission/{asked['requestID']}/reply", {"reply": "always", "keep": True})
+    turn.result()
+    cockpit.scripts["coder"] = [{"shell": "git push nowhere"}]
+    agent.command("run", "--auto", "--session", coder, "Push it.", cwd=slot["worktree"], code=None)
+    assert "denied" in agent.results()[-1].lower() and "does not appear" not in agent.results()[-1]
 
 
 def test_each_role_has_only_its_tools(cockpit, shop):

@@ -1,12 +1,14 @@
 """The program under test in a scratch home and git project, with a scripted model."""
 
 import contextlib
+import ctypes
 import json
 import os
 import re
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -26,6 +28,7 @@ PROTOCOLS = {
     "gemini": "@ai-sdk/google",
 }
 TIMEOUT = 60
+LANDLOCK_ABI = ctypes.CDLL(None).syscall(444, None, 0, 1) if sys.platform == "linux" else 0
 SANITIZER_STATUS = 86
 SANITIZER_REPORT = re.compile(r"==\d+==\s*ERROR: \w+Sanitizer|WARNING: ThreadSanitizer|\.[ch]:\d+:\d+: runtime error: ")
 CRASHES = {-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGILL, -signal.SIGFPE}

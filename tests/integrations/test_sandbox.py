@@ -1,16 +1,14 @@
 """Commands confined to the project and the temporary folders."""
 
-import ctypes
 import pathlib
 import shutil
-import sys
 import tempfile
 
 import pytest
 
 from harness import PROGRAM, call
+from harness.agent import LANDLOCK_ABI
 
-LANDLOCK_ABI = ctypes.CDLL(None).syscall(444, None, 0, 1) if sys.platform == "linux" else 0
 needs_landlock = pytest.mark.skipif(LANDLOCK_ABI < 3, reason="this kernel has no Landlock, or an old one")
 
 
