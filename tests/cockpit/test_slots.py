@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import NAME
+from harness import NAME, wait_for
 from harness.cockpit import COMMIT, FAIL, ISSUE, PASS
 
 
@@ -108,7 +108,8 @@ def test_a_worktree_with_unpushed_work_is_kept(cockpit, shop, agent, work):
     cockpit.close()
     cockpit.start().slot("kept")
     cockpit.server.delete(f"/cockpit/slot/{slot['id']}")
-    assert notes.read_text() == "mine\n" and cockpit.state()["slots"] == []
+    wait_for(lambda: cockpit.state()["slots"] == [])
+    assert notes.read_text() == "mine\n"
 
 
 def test_a_persons_push_is_never_overwritten(cockpit, shop):

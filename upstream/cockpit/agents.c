@@ -8,6 +8,7 @@
 #include "cockpit/issue.h"
 #include "cockpit/roles.h"
 #include "cockpit/settings.h"
+#include "cockpit/slots.h"
 #include "session/bus.h"
 #include "store/store.h"
 
@@ -65,6 +66,8 @@ static bool set_info(struct watched *agent, const json *session)
                             json_get(role, "slot") ? json_get(session, "cost") : NULL);
     bool changed = !agent->info || !json_equal(info, agent->info);
 
+    if (changed)
+        slots_recount(json_str(role, "slot"));
     json_free(agent->info);
     agent->info = info;
     return changed;

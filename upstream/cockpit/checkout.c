@@ -169,8 +169,8 @@ static void on_pushed(struct slot *slot, const struct job *job)
         slot_fail(slot, job->err.message);
     } else {
         json_set_str(slot->record, "pushed", json_str(job->record, "head"));
-        if (slot_save(slot) == 0)
-            slot_next(slot);
+        slot->unsaved = true;
+        slot_next(slot);
     }
 }
 

@@ -67,7 +67,7 @@ static void on_issues(void *arg, const json *issues, const struct error *failure
     const json *project = settings_tracked_project(poller->project_id, &err);
 
     if (project && poller->running && !failure)
-        slots_fill(project, issues, &err);
+        slots_fill(project, issues);
     conclude_poll(poller, project, failure ? failure->message : err.message);
     error_release(&err);
 }

@@ -19,6 +19,6 @@ NEVER_NULL json *engine_project(const json *project);
 /* Has the state announced, once for all changes in this turn of the loop. */
 void engine_changed(void);
 
-int engine_set_running(const char *project_id, bool running, struct error *err);
+int engine_set_running(const char *project_id, bool on, struct error *err);
 /* Looks for new issues now, if the project's loop is running. */
 void engine_poll(const char *project_id);

@@ -27,8 +27,10 @@ struct slot {
     bool in_step;                    /* one is under way */
     void (*wish)(struct slot *slot); /* the user's; it stands in for the next step */
     void (*then)(struct slot *slot, const json *result);
+    bool unsaved; /* set it to have the record saved before any further step */
     int failures;
     char *error;
+    double shown_cost; /* negative until it has been read from the store again */
 };
 
 /* Ends, now or later, in one of slot_next, slot_enter, slot_wait and slot_fail. `project` is lent
@@ -53,8 +55,6 @@ void slot_wait(struct slot *slot, double seconds);
 void slot_fail(struct slot *slot, const char *why);
 /* Enters needs_person. `reason` is posted at the tracker; `detail` may be NULL, and is not. */
 void slot_stop(struct slot *slot, const char *reason, const char *detail);
-/* On failure it has called slot_fail. */
-int slot_save(struct slot *slot);
 
 /* Runs an errand, and then `then` or with NULL slot_next. Takes `input`. */
 void slot_errand(struct slot *slot, const json *project, errand_plan plan, json *input,

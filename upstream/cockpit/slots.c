@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/worker.h"
 #include "cockpit/engine.h"
 #include "cockpit/settings.h"
 #include "cockpit/slot.h"
@@ -36,18 +37,6 @@ static char *record_path(const char *id)
 
     free(name);
     return path;
-}
-
-/* One whose work tree was kept stays on record until the user has seen to it. */
-static int write_record(const json *record, bool forget, struct error *err)
-{
-    char *path = record_path(json_str(record, "id")), *text = json_text(record);
-    bool over = forget || json_is(record, "state", "done") || json_is(record, "state", "closed");
-    int rc = over ? folder_remove(path, err) : file_replace(path, slice_of(text), 0600, err);
-
-    free(text);
-    free(path);
-    return rc;
 }
 
 static void remove_slot(size_t index)
@@ -91,7 +80,7 @@ double slot_cost(const struct slot *slot)
 static void schedule(struct slot *slot, int64_t after_ms)
 {
     slot->in_step = false;
-    timer_start(slot->timer, slot->wish ? 0 : after_ms);
+    timer_start(slot->timer, slot->wish && !slot->unsaved ? 0 : after_ms);
 }
 
 void slot_wait(struct slot *slot, double seconds)
@@ -125,18 +114,6 @@ void slot_fail(struct slot *slot, const char *why)
     schedule(slot, MAX_OF(pause_ms, (int64_t)(1000 * MIN_OF(seconds, MAX_BACKOFF_SECONDS))));
 }
 
-int slot_save(struct slot *slot)
-{
-    struct error err = {0};
-    int rc = write_record(slot->record, false, &err);
-
-    if (rc < 0)
-        slot_fail(slot, err.message);
-    error_release(&err);
-    engine_changed();
-    return rc;
-}
-
 void slot_enter(struct slot *slot, const char *state)
 {
     if (!str_is(state, slot->state->name)) {
@@ -148,8 +125,9 @@ void slot_enter(struct slot *slot, const char *state)
     slot->state = find_state(state);
     slot->step = 0;
     log_line(LOG_INFO, "cockpit: %s is %s", slot->id, state);
-    if (slot_save(slot) == 0)
-        slot_wait(slot, 0);
+    slot->unsaved = true;
+    engine_changed();
+    slot_wait(slot, 0);
 }
 
 void slot_stop(struct slot *slot, const char *reason, const char *detail)
@@ -185,17 +163,82 @@ void slot_errand(struct slot *slot, const json *project, errand_plan plan, json 
     errand_start(project, plan, input, on_errand, slot);
 }
 
+struct saving {
+    struct slot *slot;
+    char *path, *text; /* without text, the file is removed */
+    struct error err;
+};
+
+static void write_record(void *arg)
+{
+    struct saving *saving = arg;
+
+    if (saving->text)
+        file_replace(saving->path, slice_of(saving->text), 0600, &saving->err);
+    else
+        folder_remove(saving->path, &saving->err);
+}
+
+static void on_saved(void *arg)
+{
+    struct saving *saving = arg;
+
+    saving->slot->unsaved = saving->err.message != NULL;
+    if (saving->err.message)
+        slot_fail(saving->slot, saving->err.message);
+    else
+        slot_wait(saving->slot, 0);
+    error_release(&saving->err);
+    free(saving->text);
+    free(saving->path);
+    free(saving);
+}
+
+/* One whose work tree was kept stays on record until the user has seen to it. */
+static bool is_over(const struct slot *slot)
+{
+    return !slot->state->steps && !json_is(slot->record, "state", "kept");
+}
+
+/* On a worker, since it waits for the disk. */
+static void save(struct slot *slot)
+{
+    struct saving *saving = xmalloc(sizeof(*saving));
+
+    *saving = (struct saving){slot, record_path(slot->id),
+                              is_over(slot) ? NULL : json_text(slot->record)};
+    worker_submit(write_record, on_saved, saving);
+}
+
+static void forget(struct slot *slot)
+{
+    char *path = record_path(slot->id);
+
+    folder_remove(path, NULL);
+    free(path);
+    for (size_t i = 0; i < slots.len; i++)
+        if (slots.at[i] == slot) {
+            remove_slot(i);
+            return;
+        }
+}
+
+static void clean_again(struct slot *slot)
+{
+    slot_enter(slot, "cleaning");
+}
+
 static void retire(struct slot *slot)
 {
     size_t ended = 0;
 
+    slot->in_step = false;
     json_set(slot->record, "body", NULL);
     json_set(slot->record, "report", NULL);
     json_set(slot->record, "summary", NULL);
     engine_poll(json_str(slot->record, "project"));
     for (size_t i = slots.len; i--;)
-        if (!slots.at[i]->state->steps && !json_is(slots.at[i]->record, "state", "kept") &&
-            ++ended > MAX_ENDED)
+        if (is_over(slots.at[i]) && !slots.at[i]->unsaved && ++ended > MAX_ENDED)
             remove_slot(i);
 }
 
@@ -205,17 +248,20 @@ static void run_step(void *arg)
     void (*wish)(struct slot * slot) = slot->wish;
     struct error err = {0};
 
-    slot->wish = NULL;
-    /* The failure may have been that of saving it. */
-    if (!engine_is_running() || (slot->error && slot_save(slot) < 0))
+    if (!engine_is_running())
         return;
+    slot->in_step = true;
+    if (slot->unsaved) {
+        save(slot);
+        return;
+    }
     const json *project = settings_tracked_project(json_str(slot->record, "project"), &err);
 
-    slot->in_step = slot->state->steps != NULL;
-    if (!slot->state->steps)
-        retire(slot);
-    else if (wish)
+    slot->wish = NULL;
+    if (wish)
         wish(slot);
+    else if (!slot->state->steps)
+        retire(slot);
     else if (!project)
         slot_fail(slot, err.message);
     else if (!json_is(project, "url", json_str(slot->record, "site")))
@@ -226,12 +272,16 @@ static void run_step(void *arg)
 }
 
 /* Takes `record`. */
-static void add_slot(json *record)
+static void add_slot(json *record, bool unsaved)
 {
     struct slot *slot = xmalloc(sizeof(*slot));
 
-    *slot = (struct slot){record, json_str(record, "id"), find_state(json_str(record, "state")),
-                          .timer = timer_new(run_step, slot)};
+    *slot = (struct slot){record,
+                          json_str(record, "id"),
+                          find_state(json_str(record, "state")),
+                          .timer = timer_new(run_step, slot),
+                          .unsaved = unsaved,
+                          .shown_cost = -1};
     *VEC_PUSH(slots) = slot;
     slot_wait(slot, 0);
     engine_changed();
@@ -263,7 +313,7 @@ void slots_resume(void)
                            : NULL;
 
         if (is_whole(record))
-            add_slot(json_copy(record));
+            add_slot(json_copy(record), false);
         else if (ours)
             strv_take(&unreadable,
                       xasprintf("%s is damaged or from a newer version, and is left alone", path));
@@ -325,7 +375,7 @@ static json *new_record(const json *project, const json *issue)
     return record;
 }
 
-int slots_fill(const json *project, const json *issues, struct error *err)
+void slots_fill(const json *project, const json *issues)
 {
     while (slots_have_room(project)) {
         const json *oldest = NULL;
@@ -339,18 +389,18 @@ int slots_fill(const json *project, const json *issues, struct error *err)
         }
         if (!oldest)
             break;
-        json *record = new_record(project, oldest);
-
-        if (write_record(record, false, err) < 0) {
-            json_free(record);
-            return -1;
-        }
-        add_slot(record);
+        add_slot(new_record(project, oldest), true);
     }
-    return 0;
 }
 
-static json *describe(const struct slot *slot)
+void slots_recount(const char *id)
+{
+    VEC_EACH (slot, slots)
+        if (str_is((*slot)->id, id))
+            (*slot)->shown_cost = -1;
+}
+
+static json *describe(struct slot *slot)
 {
     static const char *const shown[] = {"id",     "project",  "issue",     "title",
                                         "url",    "state",    "since",     "round",
@@ -359,8 +409,11 @@ static json *describe(const struct slot *slot)
     const char *reason = json_str(record, "reason"), *detail = json_str(record, "detail");
     char *why =
         reason && detail ? xasprintf("%s %s", reason, detail) : xstrdup(reason ? reason : detail);
+
+    if (slot->shown_cost < 0)
+        slot->shown_cost = slot_cost(slot);
     json *view = json_build("{maxRounds:I, cost:f, maxCost:f, reason:s, error:s}",
-                            slot_last_round(slot), slot_cost(slot),
+                            slot_last_round(slot), slot->shown_cost,
                             json_num(record, "costBefore", 0) + slot_setting(slot, "max_cost"), why,
                             slot->error);
 
@@ -385,11 +438,11 @@ void slots_add_warnings(json *warnings)
         json_append(warnings, json_string(*text));
 }
 
-static struct slot **find_slot(const char *id, struct error *err)
+static struct slot *find_slot(const char *id, struct error *err)
 {
     VEC_EACH (slot, slots)
         if (str_is((*slot)->id, id))
-            return slot;
+            return *slot;
     error_fill(err, ERROR_NOT_FOUND, "there is no slot \"%s\"", id);
     return NULL;
 }
@@ -403,12 +456,12 @@ static void make_wish(struct slot *slot, void (*wish)(struct slot *slot))
 
 int slots_retry(const char *id, struct error *err)
 {
-    struct slot **found = find_slot(id, err), *slot = found ? *found : NULL;
+    struct slot *slot = find_slot(id, err);
 
     if (!slot)
         return -1;
     if (json_is(slot->record, "state", "kept"))
-        slot_enter(slot, "cleaning");
+        make_wish(slot, clean_again);
     else if (json_is(slot->record, "state", "needs_person"))
         make_wish(slot, slot_go_on);
     else if (slot->error)
@@ -421,7 +474,7 @@ int slots_retry(const char *id, struct error *err)
 
 int slots_drop(const char *id, struct error *err)
 {
-    struct slot **found = find_slot(id, err), *slot = found ? *found : NULL;
+    struct slot *slot = find_slot(id, err);
 
     if (!slot)
         return -1;
@@ -435,8 +488,9 @@ int slots_drop(const char *id, struct error *err)
     }
     if (slot->state->steps && (slot->in_step || !slot->error))
         return error_set_kind(err, ERROR_BUSY, "%s is being cleaned up", id);
-    if (write_record(slot->record, true, err) < 0)
-        return -1;
-    remove_slot((size_t)(found - slots.at));
+    if (slot->in_step)
+        make_wish(slot, forget);
+    else
+        forget(slot);
     return 0;
 }

@@ -266,8 +266,8 @@ static void note_told(struct slot *slot, const json *project)
 {
     (void)project;
     json_set_bool(slot->record, "told", true);
-    if (slot_save(slot) == 0)
-        slot_next(slot);
+    slot->unsaved = true;
+    slot_next(slot);
 }
 
 static void post_return(struct slot *slot, const json *project)

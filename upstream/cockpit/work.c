@@ -202,17 +202,22 @@ static void work(struct slot *slot, const json *project, const char *role, const
 {
     struct error err = {0};
     json *session = open_session(slot, project, role, key, &err);
-    char *message_id = id_ascending("msg");
 
-    if (!json_get(slot->record, "messageID"))
-        json_set_str(slot->record, "messageID", message_id);
-    if (!session)
+    if (!session) {
         slot_stop(slot, "The agent could not be started.", err.message);
-    else if (slot_save(slot) == 0)
+    } else if (json_get(slot->record, "messageID")) {
         drive(slot, session);
+    } else {
+        char *message_id = id_ascending("msg");
+
+        json_set_str(slot->record, "messageID", message_id);
+        free(message_id);
+        slot->unsaved = true;
+        engine_changed();
+        slot_wait(slot, 0);
+    }
     error_release(&err);
     json_free(session);
-    free(message_id);
 }
 
 void step_code(struct slot *slot, const json *project)

@@ -257,7 +257,8 @@ static void change_work(void *arg)
 {
     struct call *call = arg;
     struct change *change = call->state;
-    bool formats = json_get(call->config->values, "formatter");
+    /* A formatter runs the project's code, and would do so outside a role's sandbox. */
+    bool formats = json_get(call->config->values, "formatter") && !call->policy->fences;
 
     if (plan_and_save(call, &change->err) < 0)
         return;
