@@ -127,6 +127,8 @@ void alerts_update(void)
         json_set_num(waits, key, (double)told);
         free(key);
     }
+    if (json_count(waits) < json_count(called) && app.notice_role == ROLE_WARNING)
+        app_clear_notice();
     slot_set(&called, waits);
     if (first)
         call_user(first, others);

@@ -4,7 +4,13 @@
 #include "tui/text/wrap.h"
 #include "tui/view/widgets.h"
 
-enum { KEYS_WIDTH = 30, KEYS_MIN_COLUMNS = 104, STATE_WIDTH = 21, DETAIL_CHARS = 400 };
+enum {
+    KEYS_WIDTH = 30,
+    KEYS_MIN_COLUMNS = 104,
+    STATE_WIDTH = 22,
+    PLACE_WIDTH = 18,
+    DETAIL_CHARS = 400
+};
 
 static const char *const hotkeys[][2] = {
     {"enter", "Open a session"},
@@ -26,7 +32,7 @@ static const char *const hotkeys[][2] = {
 };
 
 static VEC(int) owners; /* of each row of the list: an item's index, or -1 */
-static int top, head_rows;
+static int top, head_rows, place_width;
 
 void view_help(struct lines *out, const json *unused, int width)
 {
@@ -78,18 +84,26 @@ static void put_age(struct buf *out, const json *data)
         buf_printf(out, minutes < 2880 ? "%2dh" : "%2dd", minutes / (minutes < 2880 ? 60 : 1440));
 }
 
-static void put_project(struct line *row, struct buf *right, const json *project)
+static void put_place(struct line *row, const struct item *item)
 {
+    line_pad(row, STYLE(ROLE_TEXT), STATE_WIDTH);
+    line_str(row, STYLE(ROLE_TEXT, ATTR_BOLD), board_place_of(item));
+    line_truncate(row, STATE_WIDTH + place_width);
+    line_pad(row, STYLE(ROLE_TEXT), STATE_WIDTH + place_width + 2);
+}
+
+static void put_project(struct line *row, struct buf *right, const struct item *item)
+{
+    const json *project = item->data;
     bool running = json_bool(project, "running", false);
     char *folder = brief_folder(json_str_or(project, "path", ""));
 
     line_str(row, STYLE(running ? ROLE_SUCCESS : ROLE_MUTED), running ? "● loop on" : "○ loop off");
-    line_pad(row, STYLE(ROLE_TEXT), STATE_WIDTH);
-    line_str(row, STYLE(ROLE_TEXT, ATTR_BOLD), json_str(project, "name"));
+    put_place(row, item);
     if (json_str(project, "profile"))
-        line_printf(row, STYLE(ROLE_SECONDARY), "  %s", json_str(project, "profile"));
+        line_printf(row, STYLE(ROLE_SECONDARY), "%s  ", json_str(project, "profile"));
     JSON_EACH (tag, json_get(project, "tags"))
-        line_printf(row, STYLE(ROLE_MUTED), "  %s", json_str_or(tag, NULL, ""));
+        line_printf(row, STYLE(ROLE_MUTED), "%s  ", json_str_or(tag, NULL, ""));
     buf_add_str(right, json_str_or(project, "repo", folder));
     free(folder);
 }
@@ -100,8 +114,7 @@ static void put_work(struct line *row, struct buf *right, const struct item *ite
     const json *data = item->data;
 
     line_printf(row, STYLE(standing->role), "%s %s", standing->mark, standing->words);
-    line_pad(row, STYLE(ROLE_TEXT), STATE_WIDTH);
-    line_printf(row, STYLE(ROLE_TEXT, ATTR_BOLD), "%s  ", board_place_of(item));
+    put_place(row, item);
     if (item->kind == ITEM_SLOT)
         line_printf(row, STYLE(ROLE_SECONDARY), "#%d ", (int)json_int(data, "issue", 0));
     line_str(row, STYLE(ROLE_TEXT), brief_title(data));
@@ -122,7 +135,7 @@ static void put_item(struct lines *out, const struct item *item, int width)
     struct buf right = {0};
 
     if (item->kind == ITEM_PROJECT)
-        put_project(row, &right, item->data);
+        put_project(row, &right, item);
     else
         put_work(row, &right, item);
     list_finish_row(row, width < 60 ? NULL : buf_str(&right), width, selected);
@@ -153,6 +166,10 @@ static void put_list(struct lines *out, int width)
     size_t next = 0;
 
     owners.len = 0;
+    place_width = 0;
+    VEC_EACH (item, board.items)
+        place_width = MAX_OF(place_width, text_width(slice_of(board_place_of(item))));
+    place_width = MIN_OF(place_width, PLACE_WIDTH);
     for (enum item_kind kind = 0; kind < ITEM_KINDS; kind++) {
         size_t first = next;
 

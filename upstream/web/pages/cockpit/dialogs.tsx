@@ -57,7 +57,7 @@ export function showDraft({ sessionID, project = "" }: Agent, { title, body, pro
   };
   dialog.value = (
     <Dialog title="Drafted issue">
-      <h3>{title}</h3>
+      <b>{title}</b>
       {problems.map((problem) => (
         <p key={problem} class="bad">
           {problem}

@@ -118,7 +118,7 @@ function WorkRow({ work, title, facts, quote, error, children }: WorkProps) {
         <small>
           {[placeOf(work), ...facts].filter(Boolean).join(" · ")} · <Age since={work.since} />
         </small>
-        {quote && <blockquote>{quote}</blockquote>}
+        {quote && work.state !== "ended" && <blockquote>{quote}</blockquote>}
         {error && <p class="bad">{error}</p>}
       </div>
       <div class="buttons">{children}</div>
