@@ -8,6 +8,10 @@ file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit
 if(NOT TARGET overlay)
   list(FILTER unit_tests EXCLUDE REGEX "^overlay/")
 endif()
+# It has one thread, and its large inputs take minutes under ThreadSanitizer.
+if(SANITIZE STREQUAL "thread")
+  list(REMOVE_ITEM unit_tests project/test_outline.c)
+endif()
 foreach(source IN LISTS unit_tests)
   string(REGEX REPLACE "^(.*)/test_(.*)\\.c$" "unit_\\1_\\2" name ${source})
   add_executable(${name} unit/${source})
