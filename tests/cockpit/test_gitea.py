@@ -20,8 +20,10 @@ def gitea(tmp_path_factory):
 
 @pytest.fixture
 def cockpit(agent, gitea):
-    with contextlib.closing(GiteaFront(*gitea)) as site, contextlib.closing(Cockpit(agent, site)) as made:
-        yield made
+    polls = {"poll_seconds": 0.4, "pr_poll_seconds": 0.4}
+    with contextlib.closing(GiteaFront(*gitea)) as site:
+        with contextlib.closing(Cockpit(agent, site, worktree=polls)) as made:
+            yield made
 
 
 def test_a_filed_issue_is_merged_after_changes_and_an_outage(cockpit, agent):

@@ -26,6 +26,10 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 [repository.release]
 ALLOWED_TYPES = */*
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[actions]
+ENABLED = false
 [cron.update_checker]
 ENABLED = false
 """

@@ -16,6 +16,7 @@ import os
 import re
 import subprocess
 import threading
+import time
 import urllib.error
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
@@ -147,7 +148,7 @@ class GiteaFront(Site):
         self.gitea.call("/user/repos", {"name": name, "private": True, "default_branch": "main"})
         url = self.gitea.url.replace("//", f"//{OWNER}:{self.token}@")
         git("push", "-q", "--all", f"{url}/{OWNER}/{name}.git", cwd=checkout, stderr=subprocess.DEVNULL)
-        wait_for(lambda: not self.gitea.call(f"/repos/{OWNER}/{name}")["empty"])
+        wait_for(lambda: not self.gitea.call(f"/repos/{OWNER}/{name}")["empty"] or time.sleep(0.2))
         return Repository(self, name, next(self.folder.glob(f"**/{OWNER}/{name}.git")))
 
     def merge(self, repository, number):
@@ -157,6 +158,7 @@ class GiteaFront(Site):
             return True
         except urllib.error.HTTPError as error:
             assert error.code == 405, error.read()
+            time.sleep(0.2)
 
 
 class GitHub(Site):
