@@ -35,7 +35,8 @@ def test_an_allowed_sites_cookie_reaches_the_plugin_and_nobody_else(make_agent, 
         return server.get("/browser")["sites"][0]["state"]
 
     def from_plugin():
-        return [each.headers.get("cookie") for each in agent.model.page_requests if "sec-fetch-mode" not in each.headers]
+        heads = [request.headers for request in agent.model.page_requests]
+        return [head.get("cookie") for head in heads if "sec-fetch-mode" not in head]
 
     chromium = browser.with_extension(tmp_path / "profile", folder)
     try:
