@@ -76,7 +76,8 @@ static void list_commands(struct api_request *request)
              command++)
             add_panel(list, command);
     for (const struct ui_command *const *command = all_panel; *command; command++)
-        if (!str_is((*command)->name, "project") || !request->instance->project->git_dir)
+        if (!str_is((*command)->name, "project") || !request->instance->project->git_dir ||
+            json_get(request->query, "workspace"))
             add_panel(list, *command);
     JSON_EACH (template, templates) {
         const char *name = json_str(template, "name");

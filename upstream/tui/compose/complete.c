@@ -6,6 +6,7 @@
 #include "tui/edit/filter.h"
 #include "tui/slash.h"
 #include "tui/state/fetch.h"
+#include "tui/state/sync.h"
 #include "tui/term/keymap.h"
 #include "tui/view/widgets.h"
 
@@ -104,7 +105,8 @@ static void ask_for_files(void)
     if (fetch_waits(&offer))
         return;
     str_set(&offer.asked, offer.word);
-    REQUEST_OR_FAIL(&offer, have_files, NULL, "GET /find/file?limit=30&query=%s", offer.word + 1);
+    REQUEST_OR_FAIL(&offer, have_files, NULL, "GET /find/file?limit=30&directory=%s&query=%s",
+                    sync_folder(), offer.word + 1);
 }
 
 static char *word_at_caret(size_t *from)

@@ -163,6 +163,14 @@ void outbox_prompt(json *parts, const char *rewind_id)
     post(body, rewind_id);
 }
 
+void outbox_verbatim(const char *text)
+{
+    json *body = choice_fields();
+
+    json_set(body, "parts", json_build("[{type:'text', text:s}]", text));
+    post(body, NULL);
+}
+
 void outbox_command(const char *name, const char *arguments)
 {
     json *body = choice_fields();

@@ -6,6 +6,8 @@
 
 /* Takes `parts`. With `rewind_id`, that message and all after it are undone first. */
 void outbox_prompt(json *parts, const char *rewind_id);
+/* Text that the user did not type, so that an @path in it attaches nothing. */
+void outbox_verbatim(const char *text);
 void outbox_command(const char *name, const char *arguments);
 void outbox_shell(const char *command);
 /* A prompt's body as the user would type it; and that, put into the composer. */

@@ -55,7 +55,8 @@ static void decide_trust(int button, const json *standing)
 {
     if (button)
         REQUEST_OR_FAIL(&trust_check, trusted,
-                        json_build("{digest:c}", json_get(standing, "digest")), "POST /trust");
+                        json_build("{digest:c}", json_get(standing, "digest")),
+                        "POST /trust?directory=%s", sync_folder());
 }
 
 static void have_standing(void *owner, struct api_result *result)
@@ -73,7 +74,7 @@ static void have_standing(void *owner, struct api_result *result)
 
 void setup_check_trust(void)
 {
-    REQUEST_OR_FAIL(&trust_check, have_standing, NULL, "GET /trust");
+    REQUEST_OR_FAIL(&trust_check, have_standing, NULL, "GET /trust?directory=%s", sync_folder());
 }
 
 bool setup_is_over(void)

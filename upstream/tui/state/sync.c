@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/identity.h"
+#include "base/path.h"
 #include "tui/compose/composer.h"
 #include "tui/dialog/layer.h"
 #include "tui/dialog/setup.h"
@@ -18,6 +19,39 @@ enum { MAX_NESTING = 32, LONG_TURN_MS = 10000 };
 const char *sync_id(void)
 {
     return json_str(app.session, "id");
+}
+
+const char *sync_folder(void)
+{
+    const char *own = json_str_or(app.paths, "directory", "");
+    const char *chosen = json_str(app.session ? json_get(app.session, "metadata") : app.metadata,
+                                  "workspace.directory");
+
+    return chosen && *own && path_within(own, chosen) ? chosen : own;
+}
+
+static char *repository; /* the one whose branch, commands and trust were loaded */
+
+static void load_commands(void)
+{
+    if (repository)
+        FETCH(&app.commands, NULL, "GET /ui/commands?workspace=true&directory=%s", repository);
+    else
+        FETCH(&app.commands, NULL, "GET /ui/commands");
+}
+
+static void follow_repository(void)
+{
+    const char *now =
+        json_is(app.paths, "directory", sync_folder()) || !app.paths ? NULL : sync_folder();
+
+    if (str_is(now, repository))
+        return;
+    str_set(&repository, now);
+    load_commands();
+    sync_load_changes();
+    if (now)
+        setup_check_trust();
 }
 
 bool sync_is_busy(const char *id)
@@ -52,14 +86,15 @@ json *sync_scope(void)
 void sync_load_controls(void)
 {
     FETCH(&app.controls, sync_scope(), "POST /ui/controls");
+    follow_repository();
 }
 
 void sync_load_changes(void)
 {
-    FETCH(&app.vcs, NULL, "GET /vcs");
+    FETCH(&app.vcs, NULL, "GET /vcs?directory=%s", sync_folder());
     /* It walks the work tree, so only while it is on show. */
     if (frame_has_sidebar())
-        FETCH(&app.changes, NULL, "GET /vcs/status");
+        FETCH(&app.changes, NULL, "GET /vcs/status?directory=%s", sync_folder());
 }
 
 static void update_title(void)
@@ -259,7 +294,7 @@ static void have_providers(void *slot, struct api_result *result)
 
 static void load_extras(void)
 {
-    FETCH(&app.commands, NULL, "GET /ui/commands");
+    load_commands();
     REQUEST_OR_FAIL(&app.warnings, have_warnings, NULL, "GET /config/warnings");
     fetch_drop(&app.providers);
     REQUEST_OR_FAIL(&app.providers, have_providers, NULL, "GET /config/providers");
@@ -383,7 +418,7 @@ static void on_event(void *arg, const json *event)
     } else if (str_ends(type, ".disposed")) {
         sync_reload_project();
     } else if (str_is(type, "mcp.tools.changed")) {
-        FETCH(&app.commands, NULL, "GET /ui/commands");
+        load_commands();
     } else if (str_is(type, "vcs.branch.updated")) {
         sync_load_changes();
     } else if (id && str_is(id, sync_id())) {
@@ -414,5 +449,6 @@ void sync_release(void)
         slot_set(slots[i], NULL);
     strv_release(&app.warnings);
     str_set(&app.outage, NULL);
+    str_set(&repository, NULL);
     chat_release();
 }

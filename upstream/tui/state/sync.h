@@ -23,6 +23,8 @@ void sync_release(void);
 
 /* The session on the screen, or NULL. */
 const char *sync_id(void);
+/* Where it works: in a workspace, the repository that it has chosen. "" until that is known. */
+NEVER_NULL const char *sync_folder(void);
 bool sync_is_busy(const char *id);
 /* Whether `id` is `ancestor` or one of its subagents, at any depth. */
 bool sync_descends(const char *id, const char *ancestor);

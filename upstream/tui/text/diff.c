@@ -108,6 +108,9 @@ static void add_code(struct reader *reader, char sign, struct side *side, struct
     line_release(&number);
     line_release(&gutter);
     reader->shown++;
+    if (reader->view->after_line)
+        reader->view->after_line(reader->view->arg, first, sign == '+' ? 0 : reader->old.number,
+                                 sign == '-' ? 0 : reader->new.number);
 }
 
 static void take_hunk_line(struct reader *reader, struct slice line)

@@ -293,7 +293,7 @@ static void put_background(struct line *line)
 /* Long paths lose their start, which says least. */
 static void put_place(struct line *row, int width)
 {
-    char *folder = brief_folder(json_str_or(app.paths, "directory", ""));
+    char *folder = brief_folder(sync_folder());
     struct line place = {0};
 
     line_str(&place, STYLE(ROLE_MUTED), folder);
