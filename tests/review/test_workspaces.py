@@ -62,7 +62,7 @@ def test_the_menu_moves_a_session_and_the_model_is_told_with_the_next_message(ag
     server.prompt(session, "First")
     scope = {"sessionID": session}
     items = server.post("/ui/command/project", scope)["picker"]["items"]
-    assert [item["label"] for item in items] == ["api", "team/site", "None"] and items[0]["detail"] == "main"
+    assert [item["label"] for item in items] == ["api", "team/site"] and items[0]["detail"] == "main"
     server.post("/ui/command/project", scope | {"arguments": "api"})
     assert server.post("/ui/controls", scope)[0]["label"] == "api:main"
     assert server.get(f"/session/{session}")["directory"] == str(agent.project)

@@ -46,10 +46,8 @@ static json *picker(const struct project *workspace, const char *current)
                                       str_is(*name, current), *name));
         free(branch);
     }
-    json_append(
-        items,
-        json_build("{label:'None', detail:'The folder that holds them', current:b, arguments:'.'}",
-                   !current));
+    if (current)
+        json_append(items, json_build("{label:'None', detail:'The folder above', arguments:'.'}"));
     strv_release(&names);
     return json_build("{picker:{title:s, items:o}}",
                       whole ? "Project" : "Project (a partial list: /project PATH takes any)",

@@ -40,7 +40,7 @@ void desk_lay_out(struct desk *desk, int width)
     struct stop old = desk_stop(desk) ? *desk_stop(desk) : (struct stop){0};
     char *id = old.comment_id = xstrdup(old.comment_id);
     filepage_lay_out(&desk->page, desk_file(desk), desk->patch, json_get(desk->review, "comments"),
-                 width);
+                     width);
 
     int last = (int)desk->page.stops.len - 1;
     desk->stale = false;

@@ -126,8 +126,8 @@ static const char *why_empty(const json *file)
                                               : "No lines have changed.";
 }
 
-void filepage_lay_out(struct filepage *page, const json *file, const char *patch, const json *comments,
-                  int width)
+void filepage_lay_out(struct filepage *page, const json *file, const char *patch,
+                      const json *comments, int width)
 {
     const char *path = json_str(file, "path");
     struct layout layout = {page};

@@ -19,8 +19,8 @@ struct filepage {
 };
 
 /* `patch` is NULL while it is on its way. */
-void filepage_lay_out(struct filepage *page, const json *file, const char *patch, const json *comments,
-                  int width);
+void filepage_lay_out(struct filepage *page, const json *file, const char *patch,
+                      const json *comments, int width);
 void filepage_release(struct filepage *page);
 /* Appends the letter for a file's status. */
 void filepage_put_status(struct line *line, const json *file);
