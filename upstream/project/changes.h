@@ -28,8 +28,8 @@ int changes_on_branch(struct changes *out, const struct project *project, int co
 /* In the whole repository, with renames. Both are object ids; a NULL `head` is the work tree. */
 int changes_between(struct changes *out, const struct project *project, const char *base,
                     const char *head, struct error *err);
-/* Those of a patch in git's format. */
-void changes_of_patch(struct changes *out, struct slice patch);
+/* Adds those of `rest`, a patch in git's format. */
+void changes_of_patch(struct changes *out, struct slice rest);
 void changes_release(struct changes *changes);
 
 /* The one that origin's HEAD names, else main or master if there is one; or NULL. */

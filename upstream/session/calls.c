@@ -128,8 +128,10 @@ void calls_move(struct call *call, struct context *there)
     for (size_t i = 0; i < step->calls->count; i++) {
         struct job *job = &step->calls->jobs[i];
 
-        if (job->phase == PHASE_NEW)
-            knowledge_init_call(&job->call, step->turn->context, job->call.host, job);
+        if (job->phase != PHASE_NEW)
+            continue;
+        json_free(job->call.metadata);
+        knowledge_init_call(&job->call, step->turn->context, job->call.host, job);
     }
 }
 

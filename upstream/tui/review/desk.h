@@ -43,11 +43,11 @@ bool desk_is_running(const struct desk *desk);
 /* Adds to `fields`, and gives them back, what names the review in a request. */
 NEVER_NULL json *desk_body(const struct desk *desk, json *fields);
 /* A fetch_fn for any answer that holds a State. */
-void desk_take_state(void *desk, struct api_result *result);
+void desk_take_state(void *self, struct api_result *result);
 
-void desk_draw(void *desk, struct canvas *canvas);
+void desk_draw(void *self, struct canvas *canvas);
 /* Brings the page up to date, keeping the cursor on its line or comment. */
 void desk_lay_out(struct desk *desk, int width);
-bool desk_input(void *desk, const struct input *input);
+bool desk_input(void *self, const struct input *input);
 /* Moves to the next (1) or previous (-1) comment of the file; false if there is none. */
 bool desk_seek_comment(struct desk *desk, int from, int direction);
