@@ -45,6 +45,14 @@ list(FILTER core_sources EXCLUDE REGEX "/upstream/main\\.c$")
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC upstream)
 include(cmake/libraries.cmake)
+# release/layout.ld keeps together the functions that have sections of their own. Those of the parts
+# that a plain turn does not run get none.
+set(occasional ${core_sources})
+list(FILTER occasional INCLUDE REGEX
+     "/upstream/(acp|cockpit|lsp|mcp|review|server|tui|api/(panels|routes)|cli/commands)/|/(html|outline|web|lsp|terminal|archive|download|oauth|releases)[a-z_]*\\.c$")
+list(FILTER occasional EXCLUDE REGEX "/(routes/(config|prompt|session|ui)|commands/run)\\.c$")
+target_compile_options(core PRIVATE -ffunction-sections)
+set_source_files_properties(${occasional} PROPERTIES COMPILE_OPTIONS -fno-function-sections)
 embed_files(core builtin_prompts upstream/session/prompts)
 embed_files(core builtin_providers upstream/provider/builtin)
 embed_web_app(core)

@@ -18,7 +18,7 @@ SECTIONS
         *libcjson.a:(.text .text.*)
         *libcurl.a:(.text .text.*)
         *liboverlay.a:(.text .text.*)
-        *libcore.a:(.text .text.*)
+        *libcore.a:(.text.*)
     }
 } INSERT BEFORE .text;
 

@@ -189,7 +189,7 @@ static int configure(struct db *db, bool has_log, struct error *err)
 {
     bool wants_log = may_use_log(db->path);
 
-    if (db_script(db, "PRAGMA cache_size = -512; PRAGMA secure_delete = FAST", err) < 0)
+    if (db_script(db, "PRAGMA cache_size = -256; PRAGMA secure_delete = FAST", err) < 0)
         return -1;
     if (wants_log != has_log &&
         db_script(db, wants_log ? "PRAGMA journal_mode = WAL" : "PRAGMA journal_mode = DELETE",
