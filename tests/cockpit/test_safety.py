@@ -1,5 +1,6 @@
 """What the roles cannot do."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ GIT = [
     "sh -c 'git merge main'",
     "git rebase main",
     "git checkout -b other",
+    "git checkout -B other --",
     "git config core.hooksPath hooks",
     "G=git; $G push",
     "gh pr merge 1",
@@ -58,8 +60,12 @@ def test_file_tools_stay_in_the_worktree(cockpit, agent):
 @pytest.fixture
 def home_folder():
     """A folder that is not temporary, as far as the sandbox knows."""
-    base = next(path for path in (PROGRAM.parent, Path.home()) if not path.is_relative_to("/tmp"))
-    with tempfile.TemporaryDirectory(dir=base) as folder:
+    temporary = ("/tmp", "/var/tmp", "/dev/shm", tempfile.gettempdir())
+    places = [path.resolve() for path in (PROGRAM.parent, Path.home()) if os.access(path, os.W_OK)]
+    places = [path for path in places if not any(map(path.is_relative_to, temporary))]
+    if not places:
+        pytest.skip("the build and the home are both temporary folders")
+    with tempfile.TemporaryDirectory(dir=places[0]) as folder:
         yield Path(folder)
 
 
@@ -130,6 +136,14 @@ def test_the_token_reaches_no_model_shell_process_list_or_file(cockpit, shop, hu
     assert not Path("/proc/self").exists() or any(b"push" in text for text in listed)
     files = [file.read_bytes() for file in agent.root.rglob("*") if file.is_file()]
     assert not any(hub.token.encode() in text for text in listed + files + [r.raw for r in agent.model.requests])
+
+
+@pytest.mark.parametrize("key, trust", [("username", "0"), ("model", "0"), ("agent", "1")])
+def test_a_projects_config_cannot_read_the_token(cockpit, hub, agent, key, trust):
+    text = f"local/{{env:{TOKEN_VARIABLE}}}"
+    agent.write("opencode.json", {key: {"build": {"prompt": text}} if key == "agent" else text})
+    run = agent.command("run", "Go", env={PREFIX + "TRUST": trust}, code=1)
+    assert "is a tracker's token" in run.err and hub.token not in run.err and agent.model.requests == []
 
 
 def test_our_git_runs_nothing_that_an_agent_planted(cockpit, shop, agent):

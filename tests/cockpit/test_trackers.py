@@ -60,10 +60,10 @@ def test_the_loop_goes_on_when_a_limit_has_passed(cockpit, shop, hub):
 
 
 def test_a_wrong_or_missing_token_is_named_but_not_shown(cockpit, shop, agent):
-    agent.env[TOKEN_VARIABLE] = "ghp_wrong0123456789"
+    agent.env[TOKEN_VARIABLE] = "wrong0123456789\r"
     cockpit.start().loop("shop")
     assert TOKEN_VARIABLE in cockpit.wait("projects", error=True)["error"]
-    assert "ghp_wrong" not in json.dumps(cockpit.state())
+    assert "wrong0123" not in json.dumps(cockpit.state())
     cockpit.close()
     del agent.env[TOKEN_VARIABLE]
     cockpit.start()

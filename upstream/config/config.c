@@ -194,6 +194,19 @@ static int expand_layers(struct layers *layers, bool from_project, struct error 
     return 0;
 }
 
+/* An agent can write a project's config, so there a tracker's token is for MCP servers alone. */
+static int refuse_tokens(const struct layers *layers, struct error *err)
+{
+    VEC_EACH (layer, layers->list) {
+        if (!layer->from_project || !layer->folder)
+            continue;
+        VEC_EACH (own, layers->list)
+            if (!own->from_project && secrets_refuse_tokens(layer->tree, own->tree, err) < 0)
+                return error_prefix(err, "%s", layer->source);
+    }
+    return 0;
+}
+
 static int combine(struct layers *layers, struct error *err)
 {
     struct config *config = layers->config;
@@ -201,7 +214,7 @@ static int combine(struct layers *layers, struct error *err)
     if (expand_layers(layers, false, err) < 0)
         return -1;
     bool rules_trusted = hold_back(layers, layers->follow_links);
-    if (expand_layers(layers, true, err) < 0)
+    if (refuse_tokens(layers, err) < 0 || expand_layers(layers, true, err) < 0)
         return -1;
     json_free(config->values);
     config->values = !rules_trusted && project_has_rules(layers) ? merge_with_limits(layers)

@@ -278,7 +278,36 @@ void secrets_withhold_tokens(const json *values)
 
         if (name) {
             process_withhold(name);
-            log_add_secret(getenv(name));
+            /* As it is sent: a file of variables may have left a CR at its end. */
+            char *token = slice_dup(slice_trim(slice_of(getenv(name))));
+
+            log_add_secret(token);
+            free(token);
         }
     }
+}
+
+static bool mentions(const json *value, const char *text)
+{
+    bool found = str_holds(json_str(value, NULL), text);
+
+    JSON_EACH (member, value)
+        found = found || mentions(member, text);
+    return found;
+}
+
+int secrets_refuse_tokens(const json *tree, const json *own, struct error *err)
+{
+    int rc = 0;
+
+    JSON_EACH (tracker, json_at(own, "cockpit.trackers")) {
+        char *placeholder = xasprintf("{env:%s}", json_str_or(tracker, "token_env", ""));
+
+        JSON_EACH (member, tree)
+            if (rc == 0 && !str_is(json_key(member), "mcp") && mentions(member, placeholder))
+                rc = error_set(err, "\"%s\" in a project cannot use %s, which is a tracker's token",
+                               json_key(member), placeholder);
+        free(placeholder);
+    }
+    return rc;
 }

@@ -18,6 +18,8 @@ bool secrets_written_in(const json *tree);
 void secrets_hide_from_log(const json *values);
 /* Keeps the trackers' tokens from the log and from every program that we start. */
 void secrets_withhold_tokens(const json *values);
+/* Fails if `tree`, as written and outside `mcp`, reads the token of a tracker in `own`. */
+int secrets_refuse_tokens(const json *tree, const json *own, struct error *err);
 /* Whether a key is named like a credential. */
 bool secrets_names_credential(const char *key);
 /* Masks an address's user and the values in its query, and what follows "--token=" and its kin. */

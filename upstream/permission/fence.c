@@ -9,8 +9,10 @@ static bool stays_on_branch(struct program command)
 {
     const char *name = command.words[0].text;
 
+    /* With no path after its "--", a checkout changes branch. */
     return word_listed(name, "add apply clean commit mv reset restore revert rm") ||
-           (str_is(name, "checkout") && program_has_word(command, "--"));
+           (str_is(name, "checkout") && program_has_word(command, "--") &&
+            !str_is(program_word(command, command.count - 1), "--"));
 }
 
 static unsigned git_trips(struct program git)
