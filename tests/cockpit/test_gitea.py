@@ -82,7 +82,7 @@ def test_a_pull_request_and_a_comment_whose_replies_were_lost_are_not_made_again
 
     def kill(method, target):
         if method == "POST" and target.endswith(("/pulls", "/comments")):
-            cockpit.server.process.kill()
+            cockpit.agent.processes[-1].kill()
 
     cockpit.site.after = kill
     cockpit.start().loop("third")

@@ -112,6 +112,20 @@ def test_a_worktree_with_unpushed_work_is_kept(cockpit, shop, agent, work):
     assert notes.read_text() == "mine\n"
 
 
+def test_commits_pushed_just_after_a_merge_are_not_lost(cockpit, shop, hub):
+    def merge_first(method, target):
+        if target.endswith("receive-pack") and shop.pulls():
+            shop.merge(2)
+
+    hub.before = merge_first
+    cockpit.scripts["reviewer"] = [FAIL]
+    shop.file("Greet", ISSUE)
+    cockpit.start().loop("shop")
+    slot = cockpit.slot("done")
+    assert shop.git("show", f"{slot['branch']}:greeting.txt") == "hello\nhello"
+    assert len(cockpit.requests("reviewer")) == 1
+
+
 def test_a_persons_push_is_never_overwritten(cockpit, shop):
     def push_first(_):
         branch = shop.branches()[0]

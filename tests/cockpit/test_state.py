@@ -33,11 +33,14 @@ def test_a_draft_is_mended_shown_filed_once_and_confirmed(cockpit, shop):
     draft = f"Here it is.\n\n```markdown\n# Greet\n\n{ISSUE}\n```".replace("\n", "\r\n")
     cockpit.scripts["clarifier"] = [QUESTION, draft.replace("## SCOPE", "## FILES"), draft]
     server = cockpit.start().server
+    events = server.events("/global/event")
     session = server.post("/cockpit/project/shop/clarify", {"text": "Say hello"})["id"]
     asked = cockpit.wait("agents", role="clarifier", requestID=True)
     server.post(f"/question/{asked['requestID']}/reply", {"answers": [["English"]]})
     shown = cockpit.wait("agents", draft=True)["draft"]
     assert (shown["title"], shown["body"], shown["problems"]) == ("Greet", ISSUE.replace("\n", "\r\n"), [])
+    first = events.next("cockpit.updated", lambda state: any("draft" in each for each in state["agents"]))
+    assert first["agents"][0]["draft"] == shown
     last = cockpit.requests("clarifier")[-1]
     assert '"## SCOPE" is missing' in last.user_texts[-1] and "edit" not in last.tools
 

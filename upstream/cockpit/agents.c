@@ -256,6 +256,8 @@ json *agents_describe(void)
     VEC_EACH (agent, agents) {
         const json *info = agent->info, *ask = open_ask(agent);
         const char *directory = json_str(info, "directory");
+        /* One that was just asked to mend its draft is not yet busy. */
+        bool at_work = agent->busy || str_is(agent->state, "working");
 
         if (!directory || json_get(info, "parentID"))
             continue;
@@ -266,8 +268,8 @@ json *agents_describe(void)
                        agent->id, directory, json_str(info, "title"),
                        json_str_or(info, "project", project_of(directory)), json_str(info, "slot"),
                        json_str(info, "role"), agent->state, agent->since,
-                       json_str_or(ask, "text", agent->busy ? NULL : agent->said),
-                       json_str(ask, "id"), agent->busy ? NULL : agent->draft));
+                       json_str_or(ask, "text", at_work ? NULL : agent->said), json_str(ask, "id"),
+                       at_work ? NULL : agent->draft));
     }
     return list;
 }

@@ -12,6 +12,7 @@
  *   summary, report, passed                               what the agents said
  *   reason, detail, stops, resume, told                   why it needs a person, or is ending
  *   outcome                                               "merged", "returned" or "left"
+ *   keepBranch                                            the tracker's may hold unmerged commits
  *   swept                                                 only its work tree is left to clean up */
 #pragma once
 

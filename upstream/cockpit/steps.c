@@ -129,10 +129,13 @@ static bool note_pull(struct slot *slot, const json *pull)
     json_set(slot->record, "pull",
              json_build("{number:c, url:c, head:c}", json_get(pull, "number"),
                         json_get(pull, "url"), json_get(pull, "head")));
-    if (json_bool(pull, "merged", false))
+    if (json_bool(pull, "merged", false)) {
+        /* A push of ours may have come after the merge. */
+        json_set_bool(slot->record, "keepBranch", json_is(slot->record, "state", "pushing"));
         end(slot, "merged", NULL);
-    else if (!json_bool(pull, "open", true))
+    } else if (!json_bool(pull, "open", true)) {
         slot_hand_back(slot, "The pull request was closed without being merged. Its branch stays.");
+    }
     return !json_get(slot->record, "outcome");
 }
 
@@ -157,7 +160,7 @@ static void open_pull(struct slot *slot, const json *project)
     struct buf text = {0};
 
     if (json_get(record, "pull")) {
-        slot_next(slot);
+        check_pull(slot, project);
         return;
     }
     buf_printf(&text, "Closes #%d.\n\nWritten by a coding agent, which reports:\n\n",
@@ -297,7 +300,8 @@ static void mark_end(struct slot *slot, const json *project)
 
 static void delete_branch(struct slot *slot, const json *project)
 {
-    if (json_is(slot->record, "outcome", "merged") && !json_get(slot->record, "swept"))
+    if (json_is(slot->record, "outcome", "merged") && !json_get(slot->record, "swept") &&
+        !json_bool(slot->record, "keepBranch", false))
         slot_errand(slot, project, tracker_delete_branch,
                     json_build("{branch:s}", json_str(slot->record, "branch")), NULL);
     else
