@@ -89,6 +89,13 @@ void log_add_secret(const char *secret)
         return;
     pthread_mutex_lock(&lock);
     strv_add_once(&secrets, secret);
+    /* The longest first: masking one that is part of another would leave the rest of that bare. */
+    for (size_t i = secrets.len - 1; i && strlen(secrets.at[i]) > strlen(secrets.at[i - 1]); i--) {
+        char *longer = secrets.at[i];
+
+        secrets.at[i] = secrets.at[i - 1];
+        secrets.at[i - 1] = longer;
+    }
     pthread_mutex_unlock(&lock);
 }
 
