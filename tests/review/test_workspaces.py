@@ -103,6 +103,29 @@ def test_a_move_escapes_no_rule_and_trusts_nothing(agent):
     assert "not trusted" in run.err and "webfetch" not in agent.model.requests[-1].tools
 
 
+def test_the_paths_in_a_workspaces_rules_still_start_at_the_workspace(agent):
+    agent.write("api/keys/live", "hunter2\n")
+    agent.write("opencode.json", {"permission": {"read": {"api/keys/*": "deny"}, "edit": {"api/README.md": "deny"}}})
+    tries = [call("read", filePath="keys/live"), call("grep", pattern="hunter"), *write("README.md", "")]
+    agent.run([call("project", name="api"), *tries, call("write", filePath="made", content=""), "No."], code=None)
+    assert b"hunter2" not in agent.model.requests[-1].raw
+    assert agent.read("api/README.md") == "# api\n" and (agent.project / "api/made").exists()
+
+
+@pytest.mark.parametrize("has_session", [True, False])
+def test_the_review_agent_keeps_to_a_workspaces_rules(agent, serve, has_session):
+    agent.write("api/keys/live", "hunter2\n")
+    agent.write("api/new.c", "int fresh;\n")
+    agent.write("opencode.json", {"permission": {"read": {"api/keys/*": "deny"}}})
+    agent.model.play([{"calls": [call("read", filePath="keys/live"), call("read", filePath="README.md")]}, "Fine."])
+    server = serve(agent)
+    scope = {"sessionID": server.session()} if has_session else {"workspace": str(agent.project)}
+    assert server.post("/review/run", scope | {"wait": True}, directory=agent.project / "api")["summary"] == "Fine."
+    request = agent.model.requests[-1]
+    assert b"int fresh;" in request.raw and b"hunter2" not in request.raw
+    assert "# api" in agent.results()[1] and "project" not in request.tools
+
+
 def test_a_subagent_works_in_the_repository_and_asks_in_the_workspace(agent, server):
     agent.configure(permission={"bash": "ask"})
     task = call("task", description="Look", prompt="Where?", subagent_type="general")

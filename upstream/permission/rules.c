@@ -101,6 +101,8 @@ void rules_release(struct rules *rules)
         rules_release(rules->limits);
     free(rules->limits);
     free(rules->list.at);
+    free(rules->written_in);
+    free(rules->asked_in);
     *rules = (struct rules){0};
 }
 
@@ -124,10 +126,16 @@ bool rule_matches(const struct rule *rule, const char *permission, const char *p
 const struct rule *rules_find(const struct rules *rules, const char *permission,
                               const char *pattern)
 {
-    for (size_t i = rules->list.len; i-- > 0;)
+    bool is_path = str_is(permission, "read") || str_is(permission, "edit");
+    char *path = rules->written_in && is_path ? path_resolve(rules->asked_in, pattern) : NULL;
+    const struct rule *found = NULL;
+
+    pattern = path ? path_shorten(rules->written_in, path) : pattern;
+    for (size_t i = rules->list.len; !found && i-- > 0;)
         if (rule_matches(&rules->list.at[i], permission, pattern))
-            return &rules->list.at[i];
-    return NULL;
+            found = &rules->list.at[i];
+    free(path);
+    return found;
 }
 
 enum action rules_decide(const struct rules *rules, const char *permission, const char *pattern)

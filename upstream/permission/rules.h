@@ -18,6 +18,8 @@ struct rules {
     VEC(struct rule) list;
     /* Rules that can only make a verdict stricter, such as an untrusted project's; may be NULL. */
     struct rules *limits;
+    /* Set if the paths in `list` start at another folder than those that are asked about. */
+    char *written_in, *asked_in;
 };
 
 void rules_add(struct rules *rules, const char *permission, const char *pattern,

@@ -1,6 +1,7 @@
 #include "review/reviewer.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "review/report.h"
 #include "session/agent.h"
@@ -8,6 +9,7 @@
 #include "session/duty.h"
 #include "session/runner.h"
 #include "session/sessions.h"
+#include "session/workspace.h"
 #include "store/store.h"
 
 enum { DIFF_MAX_BYTES = 100000, FILE_MAX_BYTES = 30000, MAX_LISTED = 1000 };
@@ -206,9 +208,23 @@ static void archive(json *session, const void *arg)
     json_set_num(json_ensure(session, "time"), "archived", (double)clock_now_ms());
 }
 
+/* The folder that the reviewer's session belongs to: a workspace above `instance`, or else that. */
+static struct instance *home_of(struct instance *instance, const json *options, struct error *err)
+{
+    const char *parent_id = json_str(options, "sessionID");
+    json *parent = parent_id ? store_get_session(parent_id, NULL) : NULL;
+    const char *folder = json_str_or(parent, "directory", json_str(options, "workspace"));
+    bool above =
+        str_starts(folder, "/") && !str_blank(path_within(folder, instance->project->directory));
+    struct instance *home = above ? instance_get(folder, err) : instance_hold(instance);
+
+    json_free(parent);
+    return home;
+}
+
 /* Without a parent it is archived, so that it is not the session that --continue finds. */
-static json *open_session(const struct instance *instance, const struct review *review,
-                          const json *options, struct error *err)
+static json *open_session(const struct instance *home, const char *repository,
+                          const struct review *review, const json *options, struct error *err)
 {
     const char *parent_id = json_str(options, "sessionID");
     json *parent = parent_id ? store_get_session(parent_id, err) : NULL;
@@ -224,7 +240,10 @@ static json *open_session(const struct instance *instance, const struct review *
                       : json_copy(json_get(parent, "model"));
     json *fields = json_build("{parentID:s, title:s, agent:'review', model:o, permission:c}",
                               parent_id, title, model, json_get(parent, "permission"));
-    json *session = session_create(instance, fields, err);
+    if (repository)
+        json_set(fields, "metadata", json_build("{workspace:{directory:s}}", repository));
+
+    json *session = session_create(home, fields, err);
     if (session && !parent)
         json_free(session_change(json_str(session, "id"), archive, NULL, NULL));
     json_free(fields);
@@ -259,7 +278,9 @@ void reviewer_start(struct instance *instance, struct review *review, const json
     struct error err = {0};
     struct agent *agent =
         check_start(review, &err) < 0 ? NULL : agent_find(instance, "review", &err);
-    json *session = agent ? open_session(instance, review, options, &err) : NULL;
+    struct instance *home = agent ? home_of(instance, options, &err) : NULL;
+    const char *repository = home == instance ? NULL : instance->project->directory;
+    json *session = home ? open_session(home, repository, review, options, &err) : NULL;
     json *state = session ? begin(review, session, &err) : NULL;
     bool waits = state && json_bool(options, "wait", false);
 
@@ -270,6 +291,8 @@ void reviewer_start(struct instance *instance, struct review *review, const json
                             waits ? done : NULL, arg};
         agent->rules = (struct rules){0};
         rules_add_list(&run->rules, json_get(session, "permission"));
+        if (repository)
+            workspace_limit(&run->rules, home, instance->project, agent->name);
 
         char *text = make_prompt(run, state);
         json *prompt =
@@ -283,6 +306,7 @@ void reviewer_start(struct instance *instance, struct review *review, const json
         done(arg, state ? review : NULL, &err);
     json_free(state);
     json_free(session);
+    instance_drop(home);
     agent_free(agent);
 }
 

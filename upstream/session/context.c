@@ -154,7 +154,8 @@ static void build_policy(struct context *context)
         if (!json_bool(tool, NULL, true))
             rules_add(rules, json_key(tool), "*", ACTION_DENY);
     if (context->workspace)
-        workspace_limit(rules, context->workspace, context->agent->name);
+        workspace_limit(rules, context->workspace, context->instance->project,
+                        context->agent->name);
     if (duty_of(context->id))
         duty_of(context->id)->limit(rules);
 }

@@ -78,6 +78,13 @@ char *workspace_find(const struct project *workspace, const char *name, struct e
     return find_by_name(workspace, name, err);
 }
 
+static struct rules *last_of(struct rules *rules)
+{
+    while (rules->limits)
+        rules = rules->limits;
+    return rules;
+}
+
 /* What the user's global config says is in the repository's too, which may loosen it once trusted.
  */
 static void add_limits(struct rules *rules, const json *permission, const json *global)
@@ -87,21 +94,30 @@ static void add_limits(struct rules *rules, const json *permission, const json *
     JSON_EACH (entry, permission)
         if (!json_equal(entry, json_get(global, json_key(entry))))
             json_set(json_first(limits), json_key(entry), json_copy(entry));
-    while (rules->limits)
-        rules = rules->limits;
     if (json_first(json_first(limits)))
-        rules_add_config(rules, limits);
+        rules_add_config(last_of(rules), limits);
     json_free(limits);
 }
 
-void workspace_limit(struct rules *rules, const struct instance *workspace, const char *agent)
+static const char *paths_start(const struct project *project)
 {
+    return project->git_dir ? project->root : project->directory;
+}
+
+void workspace_limit(struct rules *rules, const struct instance *workspace,
+                     const struct project *repository, const char *agent)
+{
+    struct rules *last = last_of(rules);
     struct config *config = config_load_global(NULL);
     const json *own = workspace->config->values, *global = config ? config->values : NULL;
 
     add_limits(rules, json_get(own, "permission"), json_get(global, "permission"));
     add_limits(rules, json_get(json_get(json_get(own, "agent"), agent), "permission"),
                json_get(json_get(json_get(global, "agent"), agent), "permission"));
+    for (struct rules *added = last->limits; added; added = added->limits) {
+        added->written_in = xstrdup(paths_start(workspace->project));
+        added->asked_in = xstrdup(paths_start(repository));
+    }
     config_free(config);
 }
 

@@ -12,9 +12,10 @@ void workspace_enter(struct instance **instance, const json *session);
  * just one. "." gives the workspace itself. */
 char *workspace_find(const struct project *workspace, const char *name, struct error *err);
 
-/* For context.c, about the workspace that a context has moved out of: adds its own permission rules
- * as limits, so that no move escapes them. */
-void workspace_limit(struct rules *rules, const struct instance *workspace, const char *agent);
+/* For work in one of its repositories, adds a workspace's own permission rules as limits, so that
+ * no move escapes them. Their paths still start at the workspace. */
+void workspace_limit(struct rules *rules, const struct instance *workspace,
+                     const struct project *repository, const char *agent);
 /* Whether the context's model is offered the tool. */
 bool workspace_is_open(const struct context *context);
 

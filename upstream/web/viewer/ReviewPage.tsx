@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { baseName, plural } from "../format";
 import { useWhenNear } from "../markdown/useWhenNear";
 import { saveAs } from "../state/actions";
-import { repository, sessionID } from "../state/address";
+import { directory, repository, sessionID } from "../state/address";
 import { modelName, variant } from "../state/draft";
 import { dialog } from "../state/view";
 import { Button } from "../widgets/buttons";
@@ -53,7 +53,12 @@ function Tools({ review }: { review: OpenReview }) {
   const state = review.state.value;
   const agreed = state?.comments.filter(({ status }) => status === "agreed").length;
   const run = () =>
-    review.change("POST", "run", { sessionID: sessionID.value, model: modelName.value, variant: variant.value });
+    review.change("POST", "run", {
+      sessionID: sessionID.value,
+      workspace: directory.value,
+      model: modelName.value,
+      variant: variant.value,
+    });
   const submit = () => {
     dialog.value = <Submit review={review} />;
   };
