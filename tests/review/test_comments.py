@@ -40,6 +40,32 @@ def test_comments_follow_their_lines_or_become_outdated(agent, server):
     assert set(places(server).values()) == {None}
 
 
+def test_a_comment_does_not_jump_to_a_like_line_that_comes_into_the_diff(agent, server):
+    def write(first, second):
+        body = "int {}(void)\n{{\n    {};\n    return {};\n}}\n\n"
+        agent.write("a.c", body.format("one", *first) + "// gap\n" * 9 + body.format("two", *second))
+
+    write(("open()", 1), ("close()", 0))
+    agent.commit()
+    write(("open()", 0), ("close()", 0))
+    add(server, line=4)
+    write(("lock();\n    open();\n    check()", 0), ("close()", 0))
+    assert places(server) == {"Why?": 6}
+    write(("open()", -1), ("shut()", 0))
+    assert places(server) == {"Why?": None}
+
+
+def test_what_is_sent_has_todays_lines_even_while_one_commit_is_shown(agent, server):
+    agent.git("checkout", "-qb", "topic")
+    agent.commit()
+    agent.write("a.c", "// New\n" + CODE)
+    part = {"target": "branch", "part": "HEAD"}
+    add(server, line=8, **part)
+    add(server, "Later", line=1, target="branch")
+    for text in (server.get("/review/export", **part)["markdown"], server.post("/review/send", part)["text"]):
+        assert "`a.c:9`" in text and "outdated" not in text
+
+
 def test_a_comment_follows_a_rename(agent, server):
     agent.commit()
     agent.write("a.c", CODE.replace("unused", "spare"))

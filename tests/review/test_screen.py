@@ -85,7 +85,7 @@ def test_files_of_every_kind_are_shown_and_reloaded(agent, start):
     screen.see("2 + end")
     assert "owned" not in screen.ask("#{pane_title}")
     screen.keys("End", "c")
-    screen.send("Why end?", "you")
+    screen.send("Why end?", "· you")
     agent.write("4.txt", "other\r\n")
     screen.keys("u")
     screen.see("outdated", "1 + other")
@@ -96,6 +96,17 @@ def test_files_of_every_kind_are_shown_and_reloaded(agent, start):
     screen.see("A binary")
     screen.keys("q")
     screen.gone("Uncommitted changes")
+    screen.leave()
+
+
+def test_a_submodule_shows_its_commits(agent, start):
+    agent.git("init", "-q", "vendor")
+    agent.git("commit", "-qm", "One", "--allow-empty", cwd=agent.project / "vendor")
+    agent.commit()
+    agent.git("commit", "-qm", "Two", "--allow-empty", cwd=agent.project / "vendor")
+    screen = start(agent)
+    screen.send("/review", "vendor", "- Subproject commit", "+ Subproject commit")
+    screen.escape("Uncommitted changes")
     screen.leave()
 
 
@@ -112,6 +123,29 @@ def test_escape_stops_a_run_first_and_other_clients_stay_in_step(agent, server, 
     screen.escape("reviewing…")
     screen.see("The review was stopped.")
     assert server.get("/review")["viewed"] == ["a.c"]
+    screen.escape("Uncommitted changes")
+    screen.leave()
+
+
+def test_a_comment_on_a_diff_that_is_gone_waits_to_be_placed_again(agent, server, start):
+    agent.write("a.c", CODE)
+    screen = start(agent, "attach", server.url, OPENCODE_SERVER_PASSWORD=server.password)
+    screen.send("/review", "int line_1;")
+    screen.keys("End", "c")
+    screen.see("Comment on line 60")
+    for count in range(1, 9):  # more versions than the server keeps
+        agent.write("a.c", "// New\n" * count + CODE)
+        server.get("/review")
+    screen.send("Rename it", "your text is kept")
+    screen.keys("Home")
+    screen.see("// New")
+    screen.keys("End", "c")
+    screen.see("Comment on line 68", "Rename it")
+    screen.keys("Enter")
+    screen.see("✓ agreed")
+    assert [(each["code"], each["text"]) for each in server.get("/review")["comments"]] == [
+        ("int line_60;", "Rename it")
+    ]
     screen.escape("Uncommitted changes")
     screen.leave()
 

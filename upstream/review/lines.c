@@ -8,7 +8,7 @@
 #include "base/codec.h"
 #include "base/text.h"
 
-enum { AROUND = 2, TRIVIAL_BYTES = 4, CODE_MAX_BYTES = 4000 };
+enum { AROUND = 2, TRIVIAL_BYTES = 4, COMMON_BYTES = 40, CODE_MAX_BYTES = 4000 };
 
 struct slice lines_header(const struct change *change)
 {
@@ -177,6 +177,24 @@ int lines_anchor(json *comment, const struct change *change, struct error *err)
     return rc;
 }
 
+/* Whether a neighbour that says more than a brace is still near the lines at `at`, if they had any.
+ */
+static bool keeps_company(const struct side *side, size_t at, const json *anchor, size_t count)
+{
+    size_t recorded = 0;
+
+    JSON_EACH (digest, anchor)
+        recorded += json_int(digest, NULL, 0) != 0;
+    for (size_t i = at - MIN_OF(at, AROUND); i < MIN_OF(at + count + AROUND, side->list.len); i++) {
+        if ((i >= at && i < at + count) || slice_trim(side->list.at[i].text).len < TRIVIAL_BYTES)
+            continue;
+        JSON_EACH (digest, anchor)
+            if (json_int(digest, NULL, 0) == side->list.at[i].digest)
+                return true;
+    }
+    return recorded <= count;
+}
+
 bool lines_follow(json *comment, const struct change *change)
 {
     const json *anchor = json_get(comment, "anchor");
@@ -197,10 +215,12 @@ bool lines_follow(json *comment, const struct change *change)
         }
     }
 
-    bool trivial = slice_trim(slice_of(json_str(comment, "code"))).len < TRIVIAL_BYTES;
-    bool found = side.list.len && best_fit >= (twins < json_int(comment, "twins", 1) ? 3
-                                               : trivial                             ? 2
-                                                                                     : 0);
+    size_t bytes = slice_trim(slice_of(json_str(comment, "code"))).len;
+    int needed = twins < json_int(comment, "twins", 1) ? 3 : bytes < TRIVIAL_BYTES ? 2 : 0;
+    /* A line such as "return 0;" may have gone while its like came into the diff elsewhere. */
+    bool found = side.list.len && best_fit >= needed &&
+                 (bytes >= COMMON_BYTES || best_fit == AROUND + AROUND ||
+                  side.list.at[best].number == was || keeps_company(&side, best, anchor, count));
     if (found) {
         json_set_num(comment, "line", (double)side.list.at[best].number);
         json_set(comment, "endLine",

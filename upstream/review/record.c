@@ -99,7 +99,8 @@ static json *viewed_paths(const json *record, const struct review *review)
     return paths;
 }
 
-json *record_state(const struct review *review, struct error *err)
+static json *state_in(const struct review *review, const struct review_diff *diff,
+                      struct error *err)
 {
     char *path = record_path(review);
     json *record = load(review, path, err), *comments = json_get(record, "comments");
@@ -108,18 +109,30 @@ json *record_state(const struct review *review, struct error *err)
     if (!record)
         return NULL;
     JSON_EACH (comment, comments) {
-        json_set_bool(comment, "outdated", !place(comment, review->shown));
+        bool has_file = review_find(diff, json_str(comment, "path"));
+
+        json_set_bool(comment, "outdated", !place(comment, has_file ? diff : review->shown));
         json_set(comment, "anchor", NULL);
         json_set(comment, "twins", NULL);
     }
 
     json *state =
         json_build("{root:s, target:s, title:s, version:s, comments:o, viewed:o, summary:s, run:c}",
-                   review->root, review->whole.target.name, review->shown->target.title,
-                   review->version, json_detach(record, comments), viewed_paths(record, review),
+                   review->root, review->whole.target.name, diff->target.title, review->version,
+                   json_detach(record, comments), viewed_paths(record, review),
                    json_str(record, "summary"), json_get(record, "run"));
     json_free(record);
     return state;
+}
+
+json *record_state(const struct review *review, struct error *err)
+{
+    return state_in(review, review->shown, err);
+}
+
+json *record_whole_state(const struct review *review, struct error *err)
+{
+    return state_in(review, &review->whole, err);
 }
 
 static int check_choice(const json *input, const char *key, const char *const *choices,

@@ -15,6 +15,8 @@ int record_change(const struct review *review, record_edit_fn edit, const json *
                   struct error *err);
 /* A State of docs/review.md, with the comments placed in the diff that is shown. */
 json *record_state(const struct review *review, struct error *err);
+/* The same with the lines of the whole target, for what leaves the review. */
+json *record_whole_state(const struct review *review, struct error *err);
 
 /* These are edits. {path, text, line?, endLine?, side?, severity?} */
 int record_add_own(json *record, const struct review *review, const json *input, struct error *err);

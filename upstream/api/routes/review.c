@@ -138,7 +138,7 @@ static void answer_stop(struct visit *visit)
 static void answer_send(struct visit *visit)
 {
     struct error err = {0};
-    json *before = reviewer_state(visit->review, &err), *state = NULL;
+    json *before = record_whole_state(visit->review, &err), *state = NULL;
     char *text = before ? report_request(before, json_str(visit->input, "note"),
                                          api_project(visit->request)->directory)
                         : NULL;
@@ -156,7 +156,7 @@ static void answer_send(struct visit *visit)
 static void answer_export(struct visit *visit)
 {
     struct error err = {0};
-    json *state = reviewer_state(visit->review, &err);
+    json *state = record_whole_state(visit->review, &err);
     char *text = state ? report_markdown(state) : NULL;
 
     conclude(visit, text ? json_build("{markdown:s}", text) : NULL, &err);

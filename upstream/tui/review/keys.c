@@ -15,8 +15,8 @@ enum { MAX_NAME_BYTES = 150 };
 
 static void start_run(struct desk *desk)
 {
-    json *body = json_build("{sessionID:s, model:s, variant:s}", sync_id(), choice_model(),
-                            choice_variant());
+    json *body = json_build("{sessionID:s, workspace:s, model:s, variant:s}", sync_id(),
+                            json_str(app.paths, "directory"), choice_model(), choice_variant());
 
     REQUEST_OR_FAIL(desk, desk_take_state, desk_body(desk, body), "POST /review/run?directory=%s",
                     desk->directory);
@@ -72,6 +72,7 @@ static void start_comment(struct desk *desk)
     if (!stop || !json_get(desk_file(desk), "status"))
         return;
     desk->editor = editor_new(0);
+    editor_insert(desk->editor, slice_of(json_str_or(desk->draft, "text", "")));
     slot_set(
         &desk->draft,
         desk_body(desk, json_build("{path:s, line:o, side:s}", json_str(desk_file(desk), "path"),
@@ -83,18 +84,27 @@ static void close_editor(struct desk *desk)
 {
     editor_free(desk->editor);
     desk->editor = NULL;
+    slot_set(&desk->draft, NULL);
 }
 
-/* After a failure the text is still there. */
+/* After a failure the text is still there. If the diff is gone, the line's number means nothing. */
 static void comment_saved(void *self, struct api_result *result)
 {
     struct desk *desk = self;
 
     desk->saving = false;
+    if (result->status == 409) {
+        json *unplaced = json_copy(desk->draft);
+
+        close_editor(desk);
+        desk->draft = unplaced;
+        desk_reload(desk);
+        app_notice(ROLE_ERROR,
+                   "The diff has changed. Find the line and press c: your text is kept");
+        return;
+    }
     if (!result->error)
         close_editor(desk);
-    if (result->status == 409)
-        json_set(desk->draft, "version", NULL);
     desk_take_state(desk, result);
 }
 
