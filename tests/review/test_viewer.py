@@ -69,12 +69,13 @@ def test_it_follows_the_work_tree_only_while_open_and_shows_other_branches(agent
     app.pick("kept")
     code.item("a.txt").click()
     app.see("old", code.view)
-    assert code.marks() == {}
+    wait_for(lambda: code.marks() == {})
     code.number(1).click()
     app.click("Reference in the prompt")
     app.holds("a.txt:1 at kept ")
 
     app.click("Close the code")
+    code.view.wait_for(state="hidden")
     app.page.evaluate("fetch('/manifest.webmanifest')")
     asked = len(browser.record(profile)["requests"])
     app.page.wait_for_timeout(2200)  # longer than the pause between two looks

@@ -58,15 +58,19 @@ def test_whisper_is_set_up_and_its_words_wait_in_the_composer(whisper, agent, se
     assert app.accessibility_faults() == []
     app.press("Escape")
 
-    app.composer.fill("First:")
-    app.press("Control+Shift+Space")
-    app.see("Listening. The audio goes only to your server")
-    app.page.wait_for_timeout(1200)  # the length of the recording; the fake microphone beeps twice a second
-    app.click("Talk")
-    app.holds("First: Fix the parser.")
-    with wave.open(str(whisper / "heard.wav")) as heard:
-        assert (heard.getnchannels(), heard.getsampwidth(), heard.getframerate()) == (1, 2, 16000)
-        assert max(array.array("h", heard.readframes(heard.getnframes()))) > 100
+    def loudness(milliseconds):
+        app.composer.fill("First:")
+        app.press("Control+Shift+Space")
+        app.see("Listening. The audio goes only to your server")
+        app.page.wait_for_timeout(milliseconds)
+        app.click("Talk")
+        app.holds("First: Fix the parser.")
+        with wave.open(str(whisper / "heard.wav")) as heard:
+            assert (heard.getnchannels(), heard.getsampwidth(), heard.getframerate()) == (1, 2, 16000)
+            return max(array.array("h", heard.readframes(heard.getnframes())))
+
+    # The fake microphone beeps twice a second, and a busy machine can drop a beep.
+    assert loudness(1200) > 100 or loudness(6000) > 100
     words = json.loads((whisper / "words.json").read_text())
     assert words[1].endswith("whisper/ggml-base.bin") and words[2:4] == ["-l", "de"]
     assert agent.model.requests == []

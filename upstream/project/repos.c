@@ -9,6 +9,8 @@
 #include "project/repo.h"
 
 enum { GLANCE_ENTRIES = 300, LIST_ENTRIES = 10000, LIST_DEPTH = 3, MAX_MS = 200 };
+/* So that a moment's stall does not hide a small workspace. */
+enum { UNTIMED_ENTRIES = 50 };
 
 struct search {
     const struct project *project;
@@ -16,12 +18,13 @@ struct search {
     size_t wanted, depth, entries_left;
     int64_t deadline_ms;
     struct strv folders; /* to look into, the shallow ones first */
+    size_t entries_seen;
 };
 
 static bool goes_on(const struct search *search)
 {
     return search->found->len < search->wanted && search->entries_left &&
-           clock_steady_ms() < search->deadline_ms;
+           (search->entries_seen < UNTIMED_ENTRIES || clock_steady_ms() < search->deadline_ms);
 }
 
 static void consider(struct search *search, const char *folder, const char *name)
@@ -59,6 +62,7 @@ static bool search_run(struct strv *found, const struct project *project, size_t
 
         for (struct dirent *entry; folder && goes_on(&search) && (entry = readdir(folder));) {
             search.entries_left--;
+            search.entries_seen++;
             if (entry->d_type != DT_REG && entry->d_name[0] != '.' &&
                 !str_is(entry->d_name, "node_modules"))
                 consider(&search, search.folders.at[i], entry->d_name);

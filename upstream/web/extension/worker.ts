@@ -8,6 +8,7 @@ const RENEWAL_PAUSE_MS = 15 * MINUTE_MS;
 const RENEWAL_MS = 15_000;
 /** A plugin needs a moment to try new cookies. */
 const VERDICT_MS = 1000;
+const VERDICT_LOOKS = 20;
 
 async function read({ plugin, url, cookies: names }: Site): Promise<Delivery> {
   const found = await Promise.all(names.map(async (name) => [name, (await chrome.cookies.get({ url, name }))?.value]));
@@ -28,7 +29,9 @@ async function tend({ url, keepAliveMinutes, state }: Site) {
   }
 }
 
-async function handOver(looksAgain: boolean) {
+let nextLook: number | undefined;
+
+async function handOver(looksLeft: number) {
   const { code, approved } = await recall();
   if (!code) return;
   try {
@@ -36,7 +39,9 @@ async function handOver(looksAgain: boolean) {
     const sites = await exchange(code, await Promise.all(allowed.map(read)));
     await remember({ sites, problem: "" });
     for (const site of await allowedAmong(sites, approved)) await tend(site);
-    if (looksAgain && sites.some(({ state }) => state === "received")) setTimeout(() => sync(false), VERDICT_MS);
+    clearTimeout(nextLook);
+    if (looksLeft && sites.some(({ state }) => state === "received"))
+      nextLook = setTimeout(() => sync(looksLeft - 1), VERDICT_MS);
   } catch (error) {
     await remember({ problem: (error as Error).message });
   }
@@ -45,8 +50,8 @@ async function handOver(looksAgain: boolean) {
 let queue = Promise.resolve();
 
 /** One at a time, so that old cookies never overtake new ones. */
-function sync(looksAgain = true) {
-  queue = queue.then(() => handOver(looksAgain));
+function sync(looksLeft = VERDICT_LOOKS) {
+  queue = queue.then(() => handOver(looksLeft));
 }
 
 function start() {
