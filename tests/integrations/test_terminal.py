@@ -61,6 +61,22 @@ def test_the_user_lists_and_stops_it(server, agent):
     wait_for(lambda: "notice" in server.post("/ui/command/terminals", {}))
 
 
+def test_a_terminal_stopped_through_the_routes_ends_the_wait_for_it(server, agent):
+    agent.model.play([terminal("start", "echo $$; exec sleep 600"), terminal("wait", timeout=600_000)])
+    events = server.events()
+    server.prompt(server.session(), wait=False)
+    events.next("message.part.updated", lambda event: "wait echo" in event["part"].get("state", {}).get("title", ""))
+    (pty,) = server.get("/pty")
+    path = f"/pty/{pty['id']}"
+    assert server.get(path) == server.put(path, {"size": {"cols": 80, "rows": 24}}) == pty
+    assert server.get("/pty", directory=agent.home) == [] and pty["pid"] == int(agent.results()[0].split()[0])
+    server.put(path, {"size": {"cols": 0, "rows": 24}}, status=400)
+    server.delete(path)
+    events.next("session.idle")
+    assert "ended" in agent.results()[1]
+    server.get(path, status=404)
+
+
 @pytest.mark.parametrize("typing", [["touch made\n"], ["tou", "ch made\n"], ["tou\\\n", "ch made\n"]])
 def test_the_rules_judge_what_is_typed_at_a_shell(agent, typing):
     agent.configure(permission={"bash": {"*": "allow", "touch *": "deny"}})

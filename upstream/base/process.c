@@ -296,6 +296,11 @@ struct process *process_start_terminal(const struct process_spec *spec, int colu
     return process;
 }
 
+int process_id(const struct process *process)
+{
+    return process->pid;
+}
+
 void process_resize(struct process *process, int columns, int rows)
 {
     if (process->output.event)

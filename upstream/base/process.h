@@ -39,6 +39,7 @@ struct process *process_start_piped(const struct process_spec *spec,
 struct process *process_start_terminal(const struct process_spec *spec, int columns, int rows,
                                        const struct process_events *events, void *arg,
                                        struct error *err);
+int process_id(const struct process *process);
 void process_resize(struct process *process, int columns, int rows);
 /* Signals every process in its session. */
 void process_signal(struct process *process, int signal);

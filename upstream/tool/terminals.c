@@ -75,8 +75,10 @@ struct terminal *terminals_open(const char *session_id, const char *command,
                                   xstrdup(spec->directory)};
     *VEC_PUSH(terminals) = terminal;
     terminal->process = process_start_terminal(spec, columns, rows, &events, terminal, err);
-    if (terminal->process)
+    if (terminal->process) {
+        terminal->pid = process_id(terminal->process);
         return terminal;
+    }
     terminal_free(terminal);
     return NULL;
 }

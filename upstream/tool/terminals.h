@@ -10,7 +10,7 @@ struct terminal {
     int64_t id;
     char *session_id, *command, *directory;
     struct process *process; /* NULL once it has ended */
-    int code, signal;
+    int pid, code, signal;
     struct buf unread; /* raw; only its end is kept */
     size_t lost_bytes;
     struct buf typed; /* sent since the last line end */
