@@ -47,7 +47,7 @@ def test_killed_after_every_effect_it_makes_nothing_twice(cockpit, shop, hub, ag
     assert shop.git("show", f"{slot['branch']}:greeting.txt") == "hello\nhello"
     shop.merge(2)
     restart_until("cleaning", "PATCH")
-    restart_until("cleaning", "DELETE")
+    restart_until("cleaning", "POST")  # the push that deletes the branch
     cockpit.slot("done")
 
     states = "claiming preparing coding pushing reviewing reporting needs_person waiting_merge cleaning"
@@ -124,6 +124,23 @@ def test_commits_pushed_just_after_a_merge_are_not_lost(cockpit, shop, hub):
     slot = cockpit.slot("done")
     assert shop.git("show", f"{slot['branch']}:greeting.txt") == "hello\nhello"
     assert len(cockpit.requests("reviewer")) == 1
+
+
+def test_a_persons_commits_after_the_merge_keep_the_branch(cockpit, shop, hub):
+    shop.file("Greet", ISSUE)
+    cockpit.start().loop("shop")
+    branch = cockpit.slot("waiting_merge")["branch"]
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    late = shop.git(*identity, "commit-tree", f"{branch}^{{tree}}", "-p", branch, "-m", "Late")
+
+    def push_late(method, _):
+        if method == "PATCH":  # the issue is being closed
+            shop.git("update-ref", f"refs/heads/{branch}", late)
+
+    hub.before = push_late
+    shop.merge(2)
+    cockpit.slot("done")
+    assert shop.git("rev-parse", branch) == late
 
 
 def test_a_persons_push_is_never_overwritten(cockpit, shop):

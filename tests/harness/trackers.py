@@ -294,9 +294,4 @@ class Project:
                 return 200, [pull for pull in pulls if query.get("head") in (None, f"{OWNER}:{pull['head']['ref']}")]
             case "POST", ["pulls"]:
                 return self.open_pull(body)
-            case "DELETE", ["git", "refs", "heads", *name]:
-                if "/".join(name) not in self.repository.branches():
-                    return 422, {"message": "Reference does not exist"}
-                self.repository.git("update-ref", "-d", "/".join(["refs/heads", *name]))
-                return 204, None
         raise KeyError

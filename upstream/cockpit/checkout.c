@@ -179,6 +179,30 @@ void step_push(struct slot *slot, const json *project)
     submit(slot, project, push, on_pushed);
 }
 
+static int delete_branch(struct job *job)
+{
+    return remote_push(&job->remote, "", json_str(job->record, "branch"),
+                       json_str(job->record, "pushed"), &job->err);
+}
+
+/* One that is not where we left it is gone already, or holds a person's commits. */
+static void on_deleted(struct slot *slot, const struct job *job)
+{
+    if (job->rc < 0 && job->err.kind != ERROR_BUSY)
+        slot_fail(slot, job->err.message);
+    else
+        slot_next(slot);
+}
+
+void step_delete_branch(struct slot *slot, const json *project)
+{
+    if (json_is(slot->record, "outcome", "merged") && !json_get(slot->record, "swept") &&
+        !json_bool(slot->record, "keepBranch", false))
+        submit(slot, project, delete_branch, on_deleted);
+    else
+        slot_next(slot);
+}
+
 static int remove_worktree(struct job *job)
 {
     static const char *const places[] = {"baseCommit", "pushed", "pull.head"};

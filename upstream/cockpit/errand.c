@@ -267,8 +267,7 @@ static void on_reply(void *arg, struct http_reply *reply)
 {
     struct errand *errand = arg;
     struct line *line = errand->line;
-    bool deleted_before =
-        str_is(errand->request.method, "DELETE") && (reply->status == 404 || reply->status == 422);
+    bool deleted_before = str_is(errand->request.method, "DELETE") && reply->status == 404;
 
     line->http = NULL;
     if (!str_is(errand->request.method, "GET"))

@@ -16,6 +16,6 @@ struct remote {
  */
 char *remote_fetch(const struct remote *remote, const char *branch, struct error *err);
 /* Fails with ERROR_BUSY unless the branch is at `expected` (NULL is absent) or already at `commit`.
- */
+ * An empty `commit` deletes it. */
 int remote_push(const struct remote *remote, const char *commit, const char *branch,
                 const char *expected, struct error *err);

@@ -70,6 +70,7 @@ int64_t slot_last_round(const struct slot *slot);
 void step_check_out(struct slot *slot, const json *project);
 void step_check_commits(struct slot *slot, const json *project);
 void step_push(struct slot *slot, const json *project);
+void step_delete_branch(struct slot *slot, const json *project);
 void step_remove_worktree(struct slot *slot, const json *project);
 /* Ends a slot for an issue that cannot be worked on, and hands that back as pending. */
 void slot_hand_back(struct slot *slot, const char *reason);

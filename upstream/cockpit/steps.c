@@ -298,16 +298,6 @@ static void mark_end(struct slot *slot, const json *project)
         mark(slot, project, "pending");
 }
 
-static void delete_branch(struct slot *slot, const json *project)
-{
-    if (json_is(slot->record, "outcome", "merged") && !json_get(slot->record, "swept") &&
-        !json_bool(slot->record, "keepBranch", false))
-        slot_errand(slot, project, tracker_delete_branch,
-                    json_build("{branch:s}", json_str(slot->record, "branch")), NULL);
-    else
-        slot_next(slot);
-}
-
 const struct slot_state slot_states[] = {
     {"claiming", STEPS(claim)},
     {"preparing", STEPS(choose_base, step_check_out)},
@@ -317,7 +307,7 @@ const struct slot_state slot_states[] = {
     {"reporting", STEPS(post_report, mark_verdict, follow_verdict)},
     {"waiting_merge", STEPS(watch)},
     {"needs_person", STEPS(post_stop, mark_stop, note_told, watch)},
-    {"cleaning", STEPS(post_return, mark_end, delete_branch, step_remove_worktree)},
+    {"cleaning", STEPS(post_return, mark_end, step_delete_branch, step_remove_worktree)},
     {"done"},
     {"closed"},
     {"kept"},

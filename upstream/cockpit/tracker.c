@@ -225,11 +225,3 @@ json *tracker_pull(struct errand *errand, const json *input)
 {
     return describe_pull(errand_send(errand, "GET", NULL, "/pulls/%d", number_of(input)));
 }
-
-json *tracker_delete_branch(struct errand *errand, const json *input)
-{
-    errand_send(errand, "DELETE", NULL,
-                errand_is_github(errand) ? "/git/refs/heads/%s" : "/branches/%s",
-                json_str(input, "branch"));
-    return json_object();
-}

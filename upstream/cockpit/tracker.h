@@ -22,5 +22,3 @@ json *tracker_repository(struct errand *errand, const json *input);
 json *tracker_open_pull(struct errand *errand, const json *input);
 /* {number} -> the pull request */
 json *tracker_pull(struct errand *errand, const json *input);
-/* {branch}: deletes a branch of ours, if it is there */
-json *tracker_delete_branch(struct errand *errand, const json *input);
