@@ -18,6 +18,8 @@ static void on_event(void *arg, const struct sse_event *event)
 
     if (reader->over || !data.len)
         return;
+    reader->stray_len = reader->sse.stray.len;
+
     if (data.data[0] != '{') {
         if (slice_is(event->name, "error")) {
             reader->error = json_build("{message:S}", data);
@@ -54,7 +56,7 @@ void reader_feed(struct reader *reader, struct slice bytes)
     reader->bytes += bytes.len;
     if (reader->bytes > MAX_STREAM_BYTES)
         reader_fail_with(reader, "invalid_stream", "the stream is longer than 256 MB");
-    else if (sse_feed(&reader->sse, bytes, on_event, reader, &err) < 0)
+    else if (sse_feed(&reader->sse, bytes, on_event, reader, &err) < 0 && !reader->over)
         reader_fail_with(reader, "invalid_stream", err.message);
     error_release(&err);
 }
@@ -86,6 +88,10 @@ void reader_close(struct reader *reader)
         return;
     reader->closing = true;
     sse_finish(&reader->sse, on_event, reader);
+    /* How much is read past the end depends on how the stream was cut, so none of it counts. */
+    if (reader->over)
+        buf_set_len(&reader->sse.stray, reader->stray_len);
+
     if (reader->wire->close)
         reader->wire->close(reader);
     /* A stream cut inside its first field name leaves a few stray bytes too. */

@@ -28,6 +28,8 @@ struct reader {
     struct json_scanner scanner;
     VEC(struct reader_key) keys;
     size_t bytes;
+    size_t stray_len; /* of `sse.stray` at the last event */
+
     bool closing;
 };
 
