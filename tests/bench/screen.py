@@ -1,5 +1,6 @@
 """A program on a pseudo-terminal, which answers the queries that a terminal would."""
 
+import contextlib
 import fcntl
 import os
 import pty
@@ -66,7 +67,8 @@ class Screen:
         cpu, memory, pending = 0, 0, [self.process.pid]
         while pending:
             folder = Path(f"/proc/{pending.pop()}")
-            cpu += sum(int(file.read_text().split()[0]) for file in folder.glob("task/*/schedstat")) / 1e6
-            memory += int((folder / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
-            pending += [pid for file in folder.glob("task/*/children") for pid in file.read_text().split()]
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # a child may end meanwhile
+                cpu += sum(int(file.read_text().split()[0]) for file in folder.glob("task/*/schedstat")) / 1e6
+                memory += int((folder / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 2**20
+                pending += [pid for file in folder.glob("task/*/children") for pid in file.read_text().split()]
         return cpu, memory

@@ -14,7 +14,7 @@
 #include "tui/view/call.h"
 #include "tui/view/frame.h"
 
-enum { MAX_NESTING = 32, LONG_TURN_MS = 10000 };
+enum { MAX_NESTING = 32, LONG_TURN_MS = 10000, FRESH_MS = 1000 };
 
 const char *sync_id(void)
 {
@@ -89,8 +89,13 @@ void sync_load_controls(void)
     follow_repository();
 }
 
+static int64_t changes_loaded_ms;
+static bool tool_ran; /* in any session, since all were last idle */
+
 void sync_load_changes(void)
 {
+    changes_loaded_ms = clock_steady_ms();
+
     FETCH(&app.vcs, NULL, "GET /vcs?directory=%s", sync_folder());
     /* It walks the work tree, so only while it is on show. */
     if (frame_has_sidebar())
@@ -231,8 +236,13 @@ static void set_status(const char *id, const json *status)
     json *kept = json_is(status, "type", "idle") ? NULL : json_copy(status);
     bool ended = !kept && sync_is_busy(id);
 
+    /* The user's own edits show when a turn begins, so its end need only look for a tool's. */
+    if (kept && !sync_is_busy(id) && str_is(id, sync_id()) &&
+        clock_steady_ms() - changes_loaded_ms > FRESH_MS)
+        sync_load_changes();
     if (kept)
         json_set_num(kept, "since", (double)since);
+
     json_set(app.statuses, id, kept);
     need_session(id);
     if (!ended)
@@ -240,7 +250,9 @@ static void set_status(const char *id, const json *status)
     json_set(app.activities, id, NULL);
     if (json_get(json_get(app.sessions, id), "parentID"))
         return;
-    sync_load_changes();
+    if (tool_ran)
+        sync_load_changes();
+    tool_ran = tool_ran && json_first(app.statuses);
     sync_load_controls();
     if (!terminal_focused() || clock_now_ms() - since > LONG_TURN_MS)
         terminal_notify("The agent has finished");
@@ -393,6 +405,7 @@ static void on_event(void *arg, const json *event)
     const char *id = json_str(properties, "sessionID");
 
     (void)arg;
+    tool_ran = tool_ran || json_is(properties, "part.type", "tool");
     if (str_starts(type, "message.") && !str_is(id, sync_id())) {
         on_other_part(id, json_get(properties, "part"));
         if (!sync_descends(id, sync_id()))
