@@ -5,9 +5,7 @@
 const PROSE_ENOUGH = 2000;
 /** Past this, text is cut even inside a paragraph, list or table. */
 const PROSE_MOST = 20_000;
-/** Ordinary code stays whole. The rest of a long block is cut finer, to keep each frame of a stream short. */
-const FIRST_CHUNK = 6000;
-const LATER_CHUNK = 2000;
+const CODE_CHUNK = 6000;
 
 export type Segment = { kind: "prose"; text: string } | { kind: "code"; language: string; chunks: string[] };
 
@@ -60,8 +58,7 @@ export class Segmenter {
   private addCode(chunks: string[], line: string) {
     if (this.closes(line)) return this.finish();
     // After a blank line a chunk rarely starts inside a string or comment, which would colour it wrongly.
-    const most = chunks.length ? LATER_CHUNK : FIRST_CHUNK;
-    if (this.open.length > (this.afterBlank ? most / 2 : most)) {
+    if (this.open.length > (this.afterBlank ? CODE_CHUNK / 2 : CODE_CHUNK)) {
       chunks.push(this.open);
       this.open = "";
     }
