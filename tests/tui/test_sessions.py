@@ -99,6 +99,25 @@ def test_the_sidebar_shows_title_context_changes_and_todos(agent, tui):
     screen.gone("Wash up")
 
 
+def test_the_sidebar_shows_the_users_own_edits_when_a_turn_begins(agent, tui):
+    agent.model.play(["Nothing done."] * 100)
+    screen = tui(columns=140)
+    screen.turn("Go", "Nothing done.", "│ none")
+    agent.write("mine.txt", "x\n")
+    wait_for(lambda: screen.turn("Again") or "│ mine.txt" in screen.screen())
+
+
+def test_the_list_of_sessions_follows_their_state(agent, tui):
+    agent.model.play([{"text": "At last.", "stall": "head"}])
+    screen = tui()
+    screen.send("Go", "esc stop")
+    screen.send("/sessions", "› Go", "working")
+    wait_for(lambda: agent.model.requests)
+    agent.model.release()
+    screen.see("› Scripted session")
+    screen.gone("working")
+
+
 def test_a_subagent_is_opened_and_stopped(agent, tui):
     task = call("task", description="Look around", prompt="Count the files", subagent_type="general")
     agent.model.play([task, STALLED, "Carried on."])

@@ -35,6 +35,7 @@ void picker_fill(struct picker *picker, json *items)
 {
     json *old = picker->spec.items;
     const json *kept = json_get(item_at(picker, picker->selected), "value");
+    int rows_above = picker->selected - picker->top;
 
     picker->spec.items = items;
     picker->items.len = 0;
@@ -55,6 +56,8 @@ void picker_fill(struct picker *picker, json *items)
                  : json_bool(item, "current", false) && !*editor_text(picker->filter))
             picker->selected = i;
     }
+    if (kept)
+        picker->top = MAX_OF(picker->selected - rows_above, 0);
     json_free(old);
 }
 
@@ -192,9 +195,18 @@ static void on_free(void *self)
     free(picker);
 }
 
+static void on_event(void *self, const char *type, const json *properties)
+{
+    struct picker *picker = self;
+
+    (void)properties;
+    if (picker->spec.event)
+        picker->spec.event(picker, type);
+}
+
 struct picker *picker_open(const struct picker_spec *spec)
 {
-    static const struct layer_kind kind = {PLACE_DIALOG, draw, on_input, on_free};
+    static const struct layer_kind kind = {PLACE_DIALOG, draw, on_input, on_free, on_event};
     struct picker *picker = xmalloc(sizeof(*picker));
 
     *picker = (struct picker){*spec, xstrdup(spec->title), xstrdup(spec->intro),

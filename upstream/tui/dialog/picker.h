@@ -19,6 +19,8 @@ struct picker_spec {
     void (*preview)(const json *item, const json *context);
     const char *const *hints; /* for put_hints */
     const char *intro, *query;
+    /* Sees the agent's events while the picker is open, to keep its items true. */
+    void (*event)(struct picker *picker, const char *type);
 };
 
 /* The picker is lent until it closes, and can own requests. */

@@ -75,6 +75,9 @@ static json *session_item(const json *session, int slot)
     return item;
 }
 
+static void reload_sessions(struct picker *picker);
+static bool outdated; /* the list that is on its way */
+
 static void fill_sessions(void *picker, struct api_result *result)
 {
     json *items = json_array(), *pinned = pinned_of(result->body);
@@ -87,6 +90,8 @@ static void fill_sessions(void *picker, struct api_result *result)
             json_append(items, session_item(session, 0));
     picker_fill(picker, items);
     json_free(pinned);
+    if (outdated)
+        reload_sessions(picker);
 }
 
 static int wanted_slot;
@@ -123,10 +128,26 @@ SWITCHER(7)
 SWITCHER(8)
 SWITCHER(9)
 
-static void reload_sessions(void *picker, struct api_result *result)
+static void reload_sessions(struct picker *picker)
 {
-    (void)result;
-    REQUEST(picker, fill_sessions, NULL, LIST_SESSIONS);
+    if (!(outdated = fetch_waits(picker)))
+        REQUEST(picker, fill_sessions, NULL, LIST_SESSIONS);
+}
+
+/* Whether a row's title, state or place may have changed. */
+static bool changes_sessions(const char *type)
+{
+    static const char *const types[] = {"session.created", "session.updated", "session.deleted",
+                                        "session.status", NULL};
+
+    return str_among(type, types) || str_starts(type, "permission.") ||
+           str_starts(type, "question.");
+}
+
+static void follow_sessions(struct picker *picker, const char *type)
+{
+    if (changes_sessions(type))
+        reload_sessions(picker);
 }
 
 static void session_picked(const json *item, const json *context)
@@ -159,12 +180,12 @@ static bool session_key(struct picker *picker, struct key key, const json *item)
         layer_close(picker);
     } else if (id && key_does(key, "session_pin_toggle")) {
         prefs_toggle("pinned", id);
-        reload_sessions(picker, NULL);
+        reload_sessions(picker);
     } else if (!id || !key_does(key, "session_delete")) {
         return false;
     } else if (confirms(id)) {
         app_clear_notice();
-        REQUEST(picker, reload_sessions, NULL, "DELETE /session/%s", id);
+        REQUEST(NULL, NULL, NULL, "DELETE /session/%s", id);
     } else {
         app_notice(ROLE_WARNING, "Press %s again to delete \"%s\" for good",
                    keymap_hint("session_delete"), json_str(item, "label"));
@@ -175,11 +196,10 @@ static bool session_key(struct picker *picker, struct key key, const json *item)
 static void list_sessions(const char *arguments)
 {
     reload_sessions(picker_open(&(struct picker_spec){
-                        "Sessions", NULL, session_picked, .key = session_key, .query = arguments,
-                        .hints = HINTS(keymap_hint("session_rename"), "rename",
-                                       keymap_hint("session_pin_toggle"), "pin",
-                                       keymap_hint("session_delete"), "delete")}),
-                    NULL);
+        "Sessions", NULL, session_picked, .key = session_key, .query = arguments,
+        .event = follow_sessions,
+        .hints = HINTS(keymap_hint("session_rename"), "rename", keymap_hint("session_pin_toggle"),
+                       "pin", keymap_hint("session_delete"), "delete")}));
 }
 
 static void rename_session(const char *arguments)
@@ -223,17 +243,23 @@ static void fill_children(void *picker, struct api_result *result)
     picker_fill(picker, items);
 }
 
-static void reload_children(void *picker, struct api_result *result)
+static void reload_children(struct picker *picker)
 {
-    (void)result;
     REQUEST(picker, fill_children, NULL, "GET /session/%s/children", sync_id());
+}
+
+static void follow_children(struct picker *picker, const char *type)
+{
+    if (changes_sessions(type))
+        reload_children(picker);
 }
 
 static bool child_key(struct picker *picker, struct key key, const json *item)
 {
+    (void)picker;
     if (!item || !key_does(key, "session_delete"))
         return false;
-    REQUEST(picker, reload_children, NULL, "POST /session/%s/abort", json_str(item, "value"));
+    REQUEST(NULL, NULL, NULL, "POST /session/%s/abort", json_str(item, "value"));
     return true;
 }
 
@@ -241,9 +267,8 @@ static void list_children(const char *arguments)
 {
     (void)arguments;
     reload_children(picker_open(&(struct picker_spec){
-                        "Subagents", NULL, session_picked, .key = child_key,
-                        .hints = HINTS("enter", "open", keymap_hint("session_delete"), "stop")}),
-                    NULL);
+        "Subagents", NULL, session_picked, .key = child_key, .event = follow_children,
+        .hints = HINTS("enter", "open", keymap_hint("session_delete"), "stop")}));
 }
 
 static void show_sibling(const json *siblings, int step)
