@@ -34,6 +34,10 @@ static const char *const settings[] = {
 static const char *const diffing_commands[] = {"diff", "diff-files", "diff-index", "diff-tree",
                                                "log",  "show",       NULL};
 
+/* These open no file of the work tree, and so run no filter. */
+static const char *const history_commands[] = {"for-each-ref", "ls-tree",   "merge-base",
+                                               "rev-list",     "rev-parse", NULL};
+
 static void add_all(struct strv *argv, const char *const *words)
 {
     while (*words)
@@ -102,7 +106,7 @@ static int build_command(struct strv *argv, const struct project *project, const
         add_all(argv, GIT_ARGS("--work-tree", project->root));
     for (const char *const *setting = settings; *setting; setting++)
         add_all(argv, GIT_ARGS("-c", *setting));
-    if (disable_filters(argv, project, err) < 0)
+    if (!str_among(args[0], history_commands) && disable_filters(argv, project, err) < 0)
         return -1;
     strv_add(argv, args[0]);
     if (diffs)
