@@ -22,7 +22,7 @@
 #include "tui/tui.h"
 #include "tui/view/frame.h"
 
-enum { STREAM_FRAME_MS = 50, FIRST_PAGE = 60 };
+enum { STREAM_FRAME_MS = 50, SLACK_MS = 5, FIRST_PAGE = 60 };
 /* What follows the text waits too while a stream is left unread, and may be the step's end. So a
  * rest is at most a twentieth of the time that the text has taken, and a short text has none. */
 enum { REST_SHARE = 20, MIN_REST_MS = 5 };
@@ -31,7 +31,8 @@ struct app app;
 
 static struct timer *painter;
 static int64_t painted_ms, due_ms;
-static bool sends_draft; /* --prompt waits in the composer until nothing stands in its way */
+static bool changed, streamed; /* since the last frame: anything but the answer's text; that text */
+static bool sends_draft;       /* --prompt waits in the composer until nothing stands in its way */
 
 void slot_set(json **slot, json *value)
 {
@@ -49,6 +50,7 @@ static void paint_at(int64_t when_ms)
 
 void app_paint(void)
 {
+    changed = true;
     paint_at(painted_ms + STREAM_FRAME_MS);
 }
 
@@ -58,11 +60,13 @@ void app_paint_streamed(int64_t since_ms)
 
     if (rest_ms >= MIN_REST_MS)
         http_let_gather(rest_ms);
-    app_paint();
+    streamed = true;
+    paint_at(painted_ms + STREAM_FRAME_MS - SLACK_MS);
 }
 
 void app_paint_now(void)
 {
+    changed = true;
     paint_at(0);
 }
 
@@ -76,13 +80,20 @@ static void paint(void *arg)
         sends_draft = false;
         composer_submit();
     }
-    int wait_ms = ask_update(), tick_ms = frame_paint();
+    int wait_ms = ask_update();
+    bool whole = changed || layer_top();
+
+    changed = false;
+    int tick_ms = frame_paint(whole);
 
     painted_ms = clock_steady_ms();
     if (wait_ms)
         paint_at(painted_ms + wait_ms);
+    /* Waking is most of a frame's cost, so the spinner rides on the frames that text brings. */
     if (tick_ms)
-        paint_at(painted_ms + tick_ms);
+        paint_at(painted_ms + MAX_OF(tick_ms, streamed ? 2 * STREAM_FRAME_MS : 0));
+    streamed = false;
+    changed |= wait_ms || layer_top();
 }
 
 void app_notice(enum role role, const char *format, ...)
@@ -241,6 +252,7 @@ static void begin(struct opening *opening)
     if ((sends_draft = !str_blank(json_str(app.flags, "prompt"))))
         composer_set(json_str(app.flags, "prompt"));
     sync_load_controls();
+    changed = true;
     paint(NULL);
 }
 

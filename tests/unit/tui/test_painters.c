@@ -5,12 +5,13 @@
 #include "tui/term/screen.h"
 #include "tui/term/scrollback.h"
 
-enum { ROWS = 4, COLUMNS = 16, HISTORY = 400 };
+enum { ROWS = 8, COLUMNS = 16, HISTORY = 400 };
 
 /* As much of a terminal as the painters use. The screen is the ROWS rows from `top`. */
 struct glass {
     struct slice cells[HISTORY][COLUMNS + 1]; /* NULL data is a space; length 0 a right half */
     int top, row, column;
+    int margin;           /* the last row of the scrolling region, from 1 */
     struct strv received; /* the cells point into these */
 };
 
@@ -18,6 +19,15 @@ static void erase(struct glass *glass, int row, int from)
 {
     for (int column = from; column < COLUMNS; column++)
         glass->cells[row][column].data = NULL;
+}
+
+static void delete_lines(struct glass *glass, int count)
+{
+    for (int row = glass->row; row < glass->margin; row++)
+        if (row + count < glass->margin)
+            memcpy(glass->cells[row], glass->cells[row + count], sizeof(glass->cells[row]));
+        else
+            erase(glass, row, 0);
 }
 
 static const char *obey(struct glass *glass, const char *at)
@@ -32,6 +42,10 @@ static const char *obey(struct glass *glass, const char *at)
         glass->row = glass->top + count - 1, glass->column = second - 1;
     if (*end == 'G' || *end == 'C')
         glass->column = *end == 'G' ? count - 1 : glass->column + count;
+    if (*end == 'r')
+        glass->margin = first ? second : ROWS, glass->row = glass->column = 0;
+    if (*end == 'M')
+        delete_lines(glass, count);
     if (*end == 'A')
         glass->row -= count;
     if (*end == 'K' || *end == 'J')
@@ -114,6 +128,36 @@ TEST(the_screen_matches_each_frame_with_no_stale_cell)
     strv_release(&glass.received);
 }
 
+TEST(rows_that_move_up_are_not_written_again)
+{
+    static struct glass glass;
+    struct lines text = {0};
+
+    screen_invalidate();
+    for (int frame = 0; frame < 300; frame++) {
+        struct buf bytes = {0};
+
+        for (unsigned more = frame ? 1 + next_number(3) : ROWS; more; more--) {
+            struct line *line = lines_push(&text);
+
+            line_printf(line, PLAIN, "%c", text.len % 2 ? 'a' + frame % 26 : 'A' + frame % 26);
+            line_repeat(line, PLAIN, text.len % 2 ? "漢" : "x", 1 + (int)(text.len % 7));
+        }
+        screen_begin_sized(ROWS, COLUMNS);
+        for (int row = 0; row < ROWS; row++) /* the first and the last stand still */
+            screen_put(row, 0, COLUMNS, &text.at[row % (ROWS - 1) ? text.len - ROWS + row : 0],
+                       GROUND_NONE);
+        screen_render(&bytes);
+        assert_true(!frame || !strstr(bytes.data, "\033[3H"));
+        assert_true(!frame || strstr(bytes.data, "M\033[r"));
+        show(&glass, &bytes);
+        for (int row = 0; row < ROWS; row++)
+            assert_row_shows(&glass, row, screen_row(row));
+    }
+    lines_release(&text);
+    strv_release(&glass.received);
+}
+
 static char *paint_one_row(const char *text)
 {
     struct line line = {0};
@@ -175,6 +219,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_screen_matches_each_frame_with_no_stale_cell),
         cmocka_unit_test(only_changed_cells_are_written),
+        cmocka_unit_test(rows_that_move_up_are_not_written_again),
         cmocka_unit_test(inline_rows_are_printed_once_above_the_live_region),
     };
 

@@ -4,6 +4,8 @@
 #include "tui/term/terminal.h"
 #include "tui/text/theme.h"
 
+enum { MIN_SCROLLED_ROWS = 3 };
+
 struct frame {
     struct lines rows;
     int columns;
@@ -45,6 +47,13 @@ static void add_cells(struct line *row, const struct line *line, int from, int w
 {
     static struct line piece;
 
+    if (line && !from && line->width <= width && ground == GROUND_NONE) {
+        int end = row->width + width;
+
+        line_append(row, line);
+        line_pad(row, STYLE(ROLE_TEXT), end);
+        return;
+    }
     line_clear(&piece);
     if (line && !from && line->width <= width)
         line_append(&piece, line);
@@ -83,6 +92,57 @@ void screen_cursor(int row, int column)
     built->cursor_column = MAX_OF(MIN_OF(column, built->columns - 1), 0);
 }
 
+/* Rows that were `by` rows lower in the last frame. They lie above `end`, in either. */
+struct scroll {
+    int by, end, rows;
+};
+
+/* `first` is the first row that has changed. */
+static struct scroll find_scroll(int first)
+{
+    const struct line *old = shown->rows.at, *new = built->rows.at;
+    int count = (int)built->rows.len;
+    struct scroll best = {0};
+
+    for (int by = 1; count - first - by > best.rows && best.rows < count / 4 + MIN_SCROLLED_ROWS;
+         by++) {
+        struct scroll tried = {by};
+
+        for (int i = first; i + by < count; i++)
+            if (line_equal(&new[i], &old[i + by]) && !line_equal(&new[i], &old[i]))
+                tried = (struct scroll){by, i + by + 1, tried.rows + 1};
+        best = tried.rows > best.rows ? tried : best;
+    }
+    return best;
+}
+
+/* Lets the terminal move what has only moved up, as text does while it streams. Deleting lines,
+ * unlike scrolling, puts nothing into any terminal's history. */
+static void scroll_shown(struct buf *out)
+{
+    struct line *old = shown->rows.at;
+    int first = 0, count = (int)built->rows.len;
+
+    while (first < count && line_equal(&old[first], &built->rows.at[first]))
+        first++;
+    struct scroll scroll = find_scroll(first);
+
+    if (scroll.rows < MIN_SCROLLED_ROWS)
+        return;
+    buf_printf(out, "\033[%d;%dr\033[%dH\033[%dM\033[r", first + 1, scroll.end, first + 1,
+               scroll.by);
+    for (int i = first; i < scroll.end; i++) {
+        struct line gone = old[i];
+
+        if (i + scroll.by < scroll.end) {
+            old[i] = old[i + scroll.by];
+            old[i + scroll.by] = gone;
+        } else {
+            line_clear(&old[i]);
+        }
+    }
+}
+
 void screen_render(struct buf *out)
 {
     bool known = shown_generation == theme_generation() && shown->columns == built->columns &&
@@ -92,8 +152,11 @@ void screen_render(struct buf *out)
     size_t start = out->len;
 
     buf_add_str(out, FRAME_START);
+    VEC_EACH (row, built->rows)
+        line_pad(row, STYLE(ROLE_TEXT), built->columns);
+    if (known)
+        scroll_shown(out);
     for (size_t i = 0; i < built->rows.len; i++) {
-        line_pad(&built->rows.at[i], STYLE(ROLE_TEXT), built->columns);
         if (known && line_equal(&shown->rows.at[i], &built->rows.at[i]))
             continue;
         changed = true;

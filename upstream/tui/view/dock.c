@@ -66,6 +66,16 @@ static void put_progress(struct dock *dock, struct line *row, const json *status
     line_release(&right);
 }
 
+void dock_tick(struct dock *dock)
+{
+    if (!dock->tick_ms)
+        return;
+    struct line *row = &dock->canvas.rows.at[dock->progress_row];
+
+    line_clear(row);
+    put_progress(dock, row, json_get(app.statuses, sync_id()));
+}
+
 static void put_notice(struct lines *out, int width, size_t most)
 {
     size_t from = out->len;
@@ -124,6 +134,7 @@ static void draw_status(struct dock *dock)
     if (json_get(app.session, "revert") && !app.notice)
         line_str(lines_push(out), STYLE(ROLE_WARNING),
                  "Later messages are undone; /redo brings them back");
+    dock->progress_row = (int)out->len;
     if (status && !sync_ask_of(sync_id()) && !app.outage)
         put_progress(dock, lines_push(out), status);
     else if (sync_ask_of(sync_id()) && !(layer_top() && layer_top()->kind->urgent))

@@ -24,6 +24,9 @@ enum {
 /* Where things were last drawn, for the mouse. */
 static struct area conversation, input_area;
 static bool had_sidebar, was_tall;
+/* What surrounds the conversation is kept for the frames in which only that moves. */
+static struct dock dock;
+static struct lines sidebar;
 
 bool frame_fits_sidebar(void)
 {
@@ -82,9 +85,9 @@ static void paint_home(struct area area)
     lines_release(&rows);
 }
 
-static void paint_sidebar(int left, int height)
+static void draw_sidebar(int height)
 {
-    struct lines rows = {0}, padded = {0}, ruled = {0};
+    struct lines rows = {0}, padded = {0};
 
     sidebar_draw(&rows, SIDEBAR_WIDTH - 2 * PADDING, height - 2);
     lines_push(&padded);
@@ -92,10 +95,12 @@ static void paint_sidebar(int left, int height)
     while ((int)padded.len < height)
         lines_push(&padded);
     /* Where the terminal has no colours for a ground, a rule sets it apart. */
-    put_behind(&ruled, &padded, STYLE(ROLE_BORDER),
+    put_behind(&sidebar, &padded, STYLE(ROLE_BORDER),
                theme_is_blank(STYLE(ROLE_TEXT, 0, GROUND_PANEL)) ? "│ " : "  ");
-    put_rows(&ruled, (struct area){0, left, height, SIDEBAR_WIDTH}, GROUND_PANEL);
-    lines_release(&ruled);
+    VEC_EACH (row, sidebar) {
+        line_pad(row, STYLE(ROLE_TEXT), SIDEBAR_WIDTH);
+        line_underlay(row, GROUND_PANEL);
+    }
 }
 
 static void paint_suggestions(int bottom)
@@ -150,36 +155,58 @@ static void paint_dialog(const struct layer *layer, int rows, int columns)
     lines_release(&canvas.rows);
 }
 
-static int paint_session(const struct layer *layer, int rows, int columns)
+static void forget_surroundings(void)
 {
-    bool has_sidebar = frame_has_sidebar(), docked = layer && layer->kind->placement == PLACE_DOCK;
+    lines_release(&dock.canvas.rows);
+    lines_release(&sidebar);
+}
+
+static void draw_surroundings(const struct layer *docked, int rows, int columns)
+{
+    bool has_sidebar = frame_has_sidebar();
     int margin = columns < 40 ? 0 : PADDING,
         width = columns - 2 * margin - (has_sidebar ? SIDEBAR_WIDTH : 0);
-    struct dock dock = {{MAX_OF(width, 6), rows}};
 
     if (has_sidebar != had_sidebar || frame_is_tall() != was_tall)
         cards_restyle();
     was_tall = frame_is_tall();
     had_sidebar = has_sidebar;
-    dock_draw(&dock, docked ? layer : NULL);
+    forget_surroundings();
+    dock = (struct dock){{MAX_OF(width, 6), rows}};
+    dock_draw(&dock, docked);
+    if (has_sidebar)
+        draw_sidebar(rows);
     int top = rows - (int)dock.canvas.rows.len;
 
     conversation = (struct area){0, margin, MAX_OF(top, 0), dock.canvas.width};
     input_area = (struct area){top + dock.text_row, margin + DOCK_INDENT, dock.text_rows,
                                width - DOCK_INDENT};
+}
+
+static int paint_session(const struct layer *layer, int rows, int columns, bool whole)
+{
+    bool docked = layer && layer->kind->placement == PLACE_DOCK;
+
+    if (whole || !dock.canvas.rows.len)
+        draw_surroundings(docked ? layer : NULL, rows, columns);
+    else
+        dock_tick(&dock);
+    int top = rows - (int)dock.canvas.rows.len;
+
     if (chat.cards.len || chat.loading)
         viewport_draw(conversation);
     else
         paint_home(conversation);
     if (layer && !docked)
         dock.canvas.caret_row = -1;
-    put_canvas(&dock.canvas, (struct area){top, margin, (int)dock.canvas.rows.len, width},
+    put_canvas(&dock.canvas,
+               (struct area){top, conversation.left, (int)dock.canvas.rows.len, dock.canvas.width},
                GROUND_NONE);
     if (!layer)
         paint_suggestions(top + dock.box_row);
-    if (has_sidebar)
-        paint_sidebar(columns - SIDEBAR_WIDTH, rows);
-    lines_release(&dock.canvas.rows);
+    if (had_sidebar)
+        put_rows(&sidebar, (struct area){0, columns - SIDEBAR_WIDTH, rows, SIDEBAR_WIDTH},
+                 GROUND_NONE);
     return dock.tick_ms;
 }
 
@@ -194,7 +221,7 @@ static void paint_notice(int row, int columns)
     line_release(&line);
 }
 
-int frame_paint(void)
+int frame_paint(bool whole)
 {
     const struct layer *layer = layer_top();
     int rows = terminal_rows(), columns = terminal_columns(), tick_ms = 0;
@@ -204,7 +231,7 @@ int frame_paint(void)
         return mini_paint();
     screen_begin();
     if (!covered)
-        tick_ms = paint_session(layer, rows, columns);
+        tick_ms = paint_session(layer, rows, columns, whole);
     else if (layer != layer_screen())
         paint_dialog(layer_screen(), rows, columns);
     if (layer && layer->kind->placement != PLACE_DOCK)
@@ -251,6 +278,7 @@ void frame_start_session(void)
 
 void frame_finish(void)
 {
+    forget_surroundings();
     viewport_release();
     if (app.mini)
         mini_finish();

@@ -4,8 +4,9 @@
 #include "tui/term/input.h"
 #include "tui/text/line.h"
 
-/* Returns after how many ms the frame will look different by itself, or 0. */
-int frame_paint(void);
+/* Returns after how many ms the frame will look different by itself, or 0. Unless `whole`, only
+ * the conversation and the time have moved since the last frame. */
+int frame_paint(bool whole);
 bool frame_fits_sidebar(void);
 bool frame_has_sidebar(void);
 /* Whether rows can be spent on padding. */

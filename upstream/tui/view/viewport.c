@@ -210,11 +210,28 @@ static void mark_chosen(int screen_at, const struct line *row)
     line_release(&mark);
 }
 
-static bool is_chosen_row(struct place place)
+/* Draws the card at `place` from there on, at the viewport's row `at`. Returns the next free row.
+ */
+static int draw_card(struct place place, int at)
 {
-    const struct card *card = chat.cards.at[place.index];
+    struct card *card = chat.cards.at[place.index];
+    const struct lines *rows = card_rows(card, view.area.width, NULL);
+    int gap = rows->len ? gap_of(card) : 0, indent = card_indent(card);
 
-    return str_is(card->id, view.chosen_id) && place.row == gap_of(card);
+    for (; place.row < gap + (int)rows->len && at < view.area.height; place.row++, at++) {
+        int screen_at = view.area.top + at;
+
+        if (place.row < gap || !screen_row(screen_at))
+            continue;
+        const struct line *row = &rows->at[place.row - gap];
+
+        screen_put(screen_at, view.area.left + indent, view.area.width - indent, row, GROUND_NONE);
+        if (view.query || view.dragged.id)
+            mark_row(screen_row(screen_at), row, place);
+        if (place.row == gap && str_is(card->id, view.chosen_id))
+            mark_chosen(screen_at, row);
+    }
+    return at;
 }
 
 void viewport_draw(struct area area)
@@ -224,18 +241,9 @@ void viewport_draw(struct area area)
 
     if (chat.cursor && !moved(place, -2 * area.height).index)
         chat_load_older(false, NULL);
-    for (int i = 0; i < area.height && place.index < chat_end(); i++) {
-        const struct line *row = row_at(place);
-
-        if (row)
-            screen_put(area.top + i, area.left + indent_at(place), area.width - indent_at(place),
-                       row, GROUND_NONE);
-        if (row && (view.query || view.dragged.id) && screen_row(area.top + i))
-            mark_row(screen_row(area.top + i), row, place);
-        if (row && is_chosen_row(place) && screen_row(area.top + i))
-            mark_chosen(area.top + i, row);
-        place = moved(place, 1);
-    }
+    for (int at = 0; at < area.height && place.index < chat_end();
+         place = (struct place){place.index + 1})
+        at = draw_card(place, at);
 }
 
 static void copy_selection(struct place from, struct place to)
