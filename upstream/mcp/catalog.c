@@ -6,6 +6,7 @@
 #include "base/codec.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "provider/schema.h"
 
 enum { MAX_NAME_LEN = 64, HASH_LEN = 8 };
 
@@ -36,15 +37,6 @@ static char *offered_name(const char *permission, const char *tool, struct map *
     return NULL;
 }
 
-/* OpenAI refuses a whole request over one list that does not say what it holds. */
-static void complete_lists(json *schema)
-{
-    if (json_is(schema, "type", "array") && !json_get(schema, "items"))
-        json_set(schema, "items", json_object());
-    JSON_EACH (member, schema)
-        complete_lists(member);
-}
-
 static json *mended_schema(const json *given)
 {
     json *schema = json_kind(given) == JSON_OBJECT ? json_copy(given) : json_object();
@@ -53,9 +45,7 @@ static json *mended_schema(const json *given)
     json_set_str(schema, "type", "object");
     if (json_kind(json_get(schema, "properties")) != JSON_OBJECT)
         json_set(schema, "properties", json_object());
-    if (json_kind(json_get(schema, "required")) != JSON_ARRAY)
-        json_set(schema, "required", NULL);
-    complete_lists(schema);
+    schema_modernise(schema);
     return schema;
 }
 

@@ -64,17 +64,22 @@ bool entry_list_holds(const json *list, const char *text)
     return false;
 }
 
-static bool sees_images(const json *entry, const char *api_id)
+static void take_inputs(struct model *model, const json *entry)
 {
     static const char *const seeing[] = {"claude", "gemini", "gpt-4o", "gpt-4.1", "gpt-5", "gpt-6"};
     const json *inputs = json_at(entry, "modalities.input");
-    bool guess = false;
+    bool known = false;
 
-    if (inputs)
-        return entry_list_holds(inputs, "image");
+    if (inputs) {
+        model->sees_images = entry_list_holds(inputs, "image");
+        model->reads_pdfs = entry_list_holds(inputs, "pdf");
+        return;
+    }
     for (size_t i = 0; i < ARRAY_LEN(seeing); i++)
-        guess |= str_holds(api_id, seeing[i]);
-    return json_bool(entry, "attachment", guess);
+        known |= str_holds(model->api_id, seeing[i]);
+    model->sees_images = json_bool(entry, "attachment", known);
+    /* Few servers that copy Chat Completions have copied its part for files. */
+    model->reads_pdfs = model->sees_images && (known || model->protocol != PROTOCOL_CHAT);
 }
 
 static void take_options(struct model *model, const json *spec, const json *entry)
@@ -116,7 +121,7 @@ struct model *entry_model(const char *provider_id, const json *spec, const json 
     bool known_to_reason = variants_expected(model);
     model->reasons = json_bool(entry, "reasoning",
                                known_to_reason || json_first(json_get(entry, "reasoning_options")));
-    model->sees_images = sees_images(entry, api_id);
+    take_inputs(model, entry);
     model->takes_temperature = json_bool(entry, "temperature", !known_to_reason);
     model->reasoning_field =
         xstrdup(json_str_or(entry, "interleaved.field", json_str(entry, "interleaved")));

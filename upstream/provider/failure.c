@@ -24,11 +24,17 @@ static const char *const misspoken[] = {
     NULL,
 };
 static const char *const spent[] = {
-    "insufficient_quota",       "credit_balance_exhausted",
-    "spend_limit_exceeded",     "usage_not_included",
-    "usage_limit_reached",      "insufficient balance",
-    "exceeded_current_quota",   "usage limit reached",
-    "reached your usage limit", NULL,
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "spend_limit_exceeded",
+    "usage_not_included",
+    "usage_limit_reached",
+    "insufficient balance",
+    "exceeded_current_quota",
+    "usage limit reached",
+    "reached your usage limit",
+    "credit balance is too low",
+    NULL,
 };
 static const char *const no_such_model[] = {
     "model_not_found", "model_not_supported", "model is not supported",
@@ -42,6 +48,7 @@ static const char *const bad_key[] = {
 static const char *const overflow[] = {
     "context_length_exceeded",
     "prompt is too long",
+    "exceed context limit",
     "request_too_large",
     "request entity too large",
     "exceeds the context window",

@@ -28,7 +28,7 @@ struct model {
     json *variants;
     json *cost;                                       /* as in the catalog */
     int64_t context_limit, input_limit, output_limit; /* in tokens; 0 is unknown */
-    bool reasons, sees_images, takes_temperature;
+    bool reasons, sees_images, reads_pdfs, takes_temperature;
     char *reasoning_field; /* the catalog's interleaved.field */
     enum plan plan;
     json *login;   /* for a plan, the provider's "login" */

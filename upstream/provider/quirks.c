@@ -61,6 +61,9 @@ struct quirks quirks_of(const struct model *model)
 
     quirks.is_deepseek = quirks.server == SERVER_DEEPSEEK || str_holds(id, "deepseek");
     quirks.is_kimi = quirks.server == SERVER_KIMI || str_holds(id, "kimi");
+    /* Its rules are in its tokenizer and chat template, and so hold on any server. */
+    quirks.is_mistral =
+        quirks.server == SERVER_MISTRAL || str_holds(id, "stral") || str_holds(id, "xtral");
     quirks.always_thinks = quirks.claude && (str_holds(id, "fable") || str_holds(id, "mythos") ||
                                              (str_holds(id, "opus") && quirks.claude >= 505));
     quirks.openai_reasoning = (quirks.gpt >= 500 && !str_holds(id, "-chat")) ||

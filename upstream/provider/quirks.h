@@ -23,7 +23,7 @@ struct quirks {
     enum server server;
     /* The model's version as 100 * major + minor, in the field of its line; 0 in the others. */
     int claude, gemini, gpt;
-    bool is_deepseek, is_kimi;
+    bool is_deepseek, is_kimi, is_mistral;
     bool always_thinks;    /* a Claude that refuses to have thinking turned off */
     bool openai_reasoning; /* one of OpenAI's reasoning models */
 };

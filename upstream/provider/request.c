@@ -72,7 +72,7 @@ static bool id_is_accepted(const struct encoder *encoder, const struct message *
         alphanumeric += isascii(id[i]) && isalnum((unsigned char)id[i]);
         safe += id[i] == '_' || id[i] == '-';
     }
-    if (encoder->quirks.server == SERVER_MISTRAL)
+    if (encoder->quirks.is_mistral)
         return len == MISTRAL_ID_LEN && alphanumeric == len;
     if (!message->foreign && encoder->model->protocol != PROTOCOL_ANTHROPIC)
         return len > 0;
@@ -221,10 +221,43 @@ static void write_messages(const struct encoder *encoder, struct buf *out)
         buf_set_len(out, out->len - 1);
 }
 
+/* These gateways refuse a history with calls unless some tool is listed. */
+static bool needs_stand_in_tool(const struct encoder *encoder)
+{
+    const struct request *request = encoder->request;
+
+    if (json_first(request->tools) || (encoder->quirks.server != SERVER_COPILOT &&
+                                       !json_bool(encoder->options, "litellmProxy", false)))
+        return false;
+    for (size_t i = 0; i < request->message_count; i++)
+        if (wire_has_calls(request->messages[i]))
+            return true;
+    return false;
+}
+
+static json *head_of(const struct encoder *encoder)
+{
+    if (!needs_stand_in_tool(encoder))
+        return encoder->wire->head(encoder);
+    json *tools = json_build("[{name:'unused', description:'Never call this.', parameters:"
+                             "{type:'object', properties:{reason:{type:'string'}}}}]");
+    struct request request = *encoder->request;
+    struct encoder with_tool = *encoder;
+
+    request.tools = tools;
+    request.tools_declined = true;
+    with_tool.request = &request;
+    json *lent = encoder->wire->head(&with_tool), *head = json_copy(lent);
+
+    json_free(lent);
+    json_free(tools);
+    return head;
+}
+
 void encoder_write_body(const struct encoder *encoder, struct buf *out)
 {
     size_t size = encode_new_messages(encoder);
-    json *head = encoder->wire->head(encoder);
+    json *head = head_of(encoder);
 
     json_merge(head, json_get(encoder->options, "extraBody"));
     json_set(head, encoder->wire->list_key, NULL);

@@ -84,12 +84,12 @@ static json *shape_cost(const json *cost)
     return shown;
 }
 
-static json *shape_modalities(const json *list, bool image)
+static json *shape_modalities(const json *list, bool image, bool pdf)
 {
     return json_build("{text:b, audio:b, image:b, video:b, pdf:b}",
                       !list || entry_list_holds(list, "text"), entry_list_holds(list, "audio"),
                       image || entry_list_holds(list, "image"), entry_list_holds(list, "video"),
-                      entry_list_holds(list, "pdf"));
+                      pdf || entry_list_holds(list, "pdf"));
 }
 
 static json *shape_capabilities(const struct model *model, const json *entry)
@@ -102,8 +102,8 @@ static json *shape_capabilities(const struct model *model, const json *entry)
         "{temperature:b, reasoning:b, attachment:b, toolcall:b, input:o, output:o, interleaved:o}",
         model->takes_temperature, model->reasons,
         json_bool(entry, "attachment", model->sees_images), json_bool(entry, "tool_call", true),
-        shape_modalities(json_at(entry, "modalities.input"), model->sees_images),
-        shape_modalities(json_at(entry, "modalities.output"), false), interleaved);
+        shape_modalities(json_at(entry, "modalities.input"), model->sees_images, model->reads_pdfs),
+        shape_modalities(json_at(entry, "modalities.output"), false, false), interleaved);
 }
 
 static json *shape_model(const char *id, const json *spec, const json *entry)

@@ -126,6 +126,9 @@ static void add_guessed(json *variants, const struct model *model)
 {
     const char *levels = levels_by_id(model);
 
+    /* xAI refuses an effort from a model that lists none. */
+    if (quirks_of(model).server == SERVER_XAI)
+        return;
     if (!levels)
         levels = model->protocol == PROTOCOL_ANTHROPIC ? "" : "low medium high";
     if (!*levels)

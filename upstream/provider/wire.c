@@ -5,6 +5,7 @@
 
 #include "base/codec.h"
 #include "base/text.h"
+#include "provider/schema.h"
 
 enum { MAX_TOOL_NAME = 64, NAME_HASH_LEN = 8 };
 
@@ -52,6 +53,11 @@ json *wire_tool_name(const char *name)
     json *value = json_slice(buf_slice(&safe));
     buf_release(&safe);
     return value;
+}
+
+json *wire_schema(const struct encoder *encoder, const json *spec)
+{
+    return schema_for(&encoder->quirks, encoder->model->protocol, json_get(spec, "parameters"));
 }
 
 json *wire_arguments(const struct block *call)
@@ -112,6 +118,9 @@ struct wire_file wire_file_of(const struct encoder *encoder, const json *file)
     else if (!encoder->model->sees_images)
         out.note = "[An attached image or PDF is left out: this model reads only text. Tell the "
                    "user if it matters.]";
+    else if (out.is_pdf && !encoder->model->reads_pdfs)
+        out.note = "[An attached PDF is left out: this model cannot read one. Get its text with a "
+                   "tool, or tell the user.]";
     else
         out.base64 = comma + 1;
     return out;

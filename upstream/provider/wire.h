@@ -66,6 +66,8 @@ void wire_place_options(const struct encoder *encoder, const struct option_place
 
 /* A name that every provider accepts, as a string. A name that is already one stays as it is. */
 NEVER_NULL json *wire_tool_name(const char *name);
+/* The schema of a tool's parameters, as the model takes it. */
+json *wire_schema(const struct encoder *encoder, const json *spec);
 /* A call's arguments as an object, or as the text of one; empty if the model wrote anything else.
  */
 NEVER_NULL json *wire_arguments(const struct block *call);

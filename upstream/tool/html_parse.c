@@ -36,19 +36,32 @@ struct document {
 
 static _Thread_local struct document *parsing;
 
-#ifdef __GLIBC__
-/* Distributions build gumbo with its assertions on, and some malformed pages trip them. This takes
- * the place of the C library's handler, so that a page cannot end the program. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
- */
-void __assert_fail(const char *assertion, const char *file, unsigned line, const char *function)
+static _Noreturn void fail_assertion(const char *assertion, const char *file, int line)
 {
     if (parsing)
         longjmp(parsing->escape, 1);
-    fprintf(stderr, "%s:%u: %s: assertion failed: %s\n", file, line, function, assertion);
+    fprintf(stderr, "%s:%d: assertion failed: %s\n", file, line, assertion);
     abort();
 }
+
+/* Distributions build gumbo with its assertions on, and some malformed pages trip them. This takes
+ * the place of the C library's handler, so that a page cannot end the program. On macOS that holds
+ * only where gumbo's archive is linked, as cmake/libraries.cmake prefers. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
+ */
+#if defined(__APPLE__)
+void __assert_rtn(const char *function, const char *file, int line, const char *assertion)
+#elif defined(__GLIBC__)
+void __assert_fail(const char *assertion, const char *file, unsigned line, const char *function)
+#else /* musl */
+void __assert_fail(const char *assertion, const char *file, int line, const char *function)
 #endif
+{
+    (void)function;
+    fail_assertion(assertion, file, (int)line);
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
+ */
 
 static void *allocate(void *arg, size_t size)
 {

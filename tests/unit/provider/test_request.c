@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "provider/request.h"
+#include "provider/schema.h"
 #include "quoted.h"
 
 #define PICTURE "[{'mime':'image/png','url':'data:image/png;base64,QUJD'}]"
@@ -26,6 +27,7 @@ static void begin(enum protocol protocol, char *provider, char *id, const char *
                            .context_limit = 200000,
                            .output_limit = 64000,
                            .sees_images = true,
+                           .reads_pdfs = true,
                            .takes_temperature = true};
     request =
         (struct request){.model = &model,
@@ -297,6 +299,123 @@ TEST(declined_tools_stay_listed)
     }
 }
 
+TEST(a_pdf_goes_only_to_a_model_that_reads_them)
+{
+    begin(PROTOCOL_CHAT, "moonshotai", "kimi-k3", NULL);
+    model.reads_pdfs = false;
+    user("a"), add(BLOCK_IMAGE, NULL, NULL)->files = quoted_json(PICTURE);
+    turn(true),
+        call("t")->files =
+            quoted_json("[{'mime':'application/pdf','url':'data:application/pdf;base64,UERG'}]");
+    expect("QUJD", 1);
+    expect("UERG", 0);
+    expect("PDF is left out", 1);
+}
+
+TEST(a_failed_result_with_an_image_is_not_marked_for_claude)
+{
+    begin(PROTOCOL_ANTHROPIC, "anthropic", "claude-opus-5", NULL);
+    turn(true), call("t")->failed = true;
+    expect("is_error", 1);
+    history[0].blocks.at[0].files = quoted_json(PICTURE);
+    buf_release(&history[0].encoded);
+    expect("is_error", 0);
+}
+
+TEST(claude_behind_any_chat_gateway_gets_cache_marks)
+{
+    begin(PROTOCOL_CHAT, "litellm", "claude-opus-5", NULL);
+    user("a");
+    expect(MARK, 2);
+    begin(PROTOCOL_CHAT, "litellm", "claude-opus-5", "{'cacheMarks':false}");
+    user("a");
+    expect("cache", 0);
+}
+
+TEST(mistrals_models_keep_their_rules_on_other_servers)
+{
+    begin(PROTOCOL_CHAT, "vllm", "mistralai/Devstral-Small-2", NULL);
+    turn(true), call("chatcmpl-tool-0123456789");
+    user("b");
+    expect("'Done.'", 1);
+    assert_int_equal(strlen(history[0].blocks.at[0].wire_id), 9);
+}
+
+TEST(a_router_gets_a_list_of_details_even_if_empty_and_each_id_once)
+{
+    begin(PROTOCOL_CHAT, "openrouter", "deepseek/deepseek-v4-pro", NULL);
+    model.reasons = true;
+    turn(true), call("t");
+    turn(true), call("u");
+    add(BLOCK_REASONING, "",
+        "{'openrouter':{'reasoning_details':[{'type':'reasoning.encrypted','id':'e','index':0},"
+        "{'type':'reasoning.encrypted','id':'e','index':1}]}}");
+    expect("'reasoning_details':[]", 1);
+    expect("reasoning.encrypted", 1);
+}
+
+TEST(options_that_a_server_would_refuse_are_left_out)
+{
+    const char *agents = "{'reasoningEffort':'high','textVerbosity':'low','thinkingConfig':{}}";
+
+    begin(PROTOCOL_CHAT, "mistral", "m", agents);
+    expect("verbosity", 0);
+    expect("thinkingConfig", 0);
+    begin(PROTOCOL_RESPONSES, "openai", "gpt-4.1", agents);
+    expect("reasoning", 0);
+    expect("verbosity", 0);
+    begin(PROTOCOL_RESPONSES, "azure", "gpt-5.2", NULL);
+    expect("verbosity", 0);
+    begin(PROTOCOL_CHAT, "azure", "gpt-5.5", agents);
+    expect("'reasoning_effort':'none'", 1);
+    model.variants = quoted_json("{'high':{}}");
+    expect("reasoning_effort", 0);
+    json_free(model.variants);
+}
+
+TEST(copilot_gets_a_stand_in_tool_for_a_history_with_calls)
+{
+    begin(PROTOCOL_CHAT, "github-copilot", "m", NULL);
+    json_free((json *)request.tools);
+    request.tools = NULL;
+    user("a");
+    expect("'tools'", 0);
+    turn(true), call("t");
+    expect("'name':'unused'", 1);
+    expect("'tool_choice':'none'", 1);
+}
+
+static void expect_schema(char *id, const char *given, const char *sent)
+{
+    json *schema = quoted_json(given);
+
+    begin(PROTOCOL_CHAT, "acme", id, NULL);
+    schema_modernise(schema);
+    json_set(json_first(request.tools), "parameters", schema);
+    expect(sent, 1);
+}
+
+TEST(schemas_are_sent_as_each_model_takes_them)
+{
+    const char *described = "{'properties':{'a':{'description':'d','$ref':'#/$defs/A'}}}";
+
+    expect_schema("m", "{'properties':{'p':{'type':'array','items':[{'type':'number'}]}}}",
+                  "{'type':'array','items':{'anyOf':[{'type':'number'}]}}");
+    expect_schema("m", "{'anyOf':[{'type':['array','null'],'required':true}]}",
+                  "{'type':['array','null'],'items':{}}");
+    expect_schema("m", "{'items':{'minimum':0,'exclusiveMinimum':true}}", "{'minimum':0}");
+    expect_schema("m", "{'properties':{'required':{'default':{'type':'array'}}}}",
+                  "{'required':{'default':{'type':'array'}}}");
+    expect_schema("m", described, described);
+    expect_schema("kimi-k3", described, "{'a':{'$ref':'#/$defs/A'}}");
+    expect_schema(
+        "google/gemini-3-pro",
+        "{'required':['a','b'],'properties':{'a':{'type':['integer','null'],'enum':[1]}}}",
+        "{'required':['a'],'properties':{'a':{'nullable':true,'type':'integer'}}}");
+    expect_schema("google/gemini-3-pro", "{'type':['array','string']}",
+                  "{'anyOf':[{'type':'array','items':{'type':'string'}},{'type':'string'}]}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -314,6 +433,14 @@ int main(void)
         cmocka_unit_test(gemini_gets_a_stand_in_signature_and_all_results_together),
         cmocka_unit_test(files_reach_a_model_that_sees_and_become_a_note_for_one_that_does_not),
         cmocka_unit_test(declined_tools_stay_listed),
+        cmocka_unit_test(a_pdf_goes_only_to_a_model_that_reads_them),
+        cmocka_unit_test(a_failed_result_with_an_image_is_not_marked_for_claude),
+        cmocka_unit_test(claude_behind_any_chat_gateway_gets_cache_marks),
+        cmocka_unit_test(mistrals_models_keep_their_rules_on_other_servers),
+        cmocka_unit_test(a_router_gets_a_list_of_details_even_if_empty_and_each_id_once),
+        cmocka_unit_test(options_that_a_server_would_refuse_are_left_out),
+        cmocka_unit_test(copilot_gets_a_stand_in_tool_for_a_history_with_calls),
+        cmocka_unit_test(schemas_are_sent_as_each_model_takes_them),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

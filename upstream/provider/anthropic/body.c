@@ -88,14 +88,15 @@ static json *thinking(const struct encoder *encoder, json *body)
                           : NULL);
 }
 
-static json *tools(const json *specs)
+static json *tools(const struct encoder *encoder)
 {
+    const json *specs = encoder->request->tools;
     json *list = json_first(specs) ? json_array() : NULL;
 
     JSON_EACH (spec, specs)
-        json_append(list, json_build("{name:o, description:r, input_schema:r}",
+        json_append(list, json_build("{name:o, description:r, input_schema:o}",
                                      wire_tool_name(json_str(spec, "name")),
-                                     json_get(spec, "description"), json_get(spec, "parameters")));
+                                     json_get(spec, "description"), wire_schema(encoder, spec)));
     return list;
 }
 
@@ -111,7 +112,7 @@ static json *head(const struct encoder *encoder)
     /* Claude takes only one of the two. */
     if (encoder->quirks.claude && json_get(body, "temperature"))
         json_set(body, "top_p", NULL);
-    json_add(body, "tools", tools(request->tools));
+    json_add(body, "tools", tools(encoder));
     if (request->tools_declined && json_first(request->tools))
         json_add(body, "tool_choice", json_build("{type:'none'}"));
     if (!str_blank(request->system))
@@ -156,6 +157,8 @@ static json *thinking_block(const struct message *message, const struct block *b
 
 static json *result_block(const struct encoder *encoder, const struct block *call)
 {
+    /* A result that is marked as an error may hold only text. */
+    bool marked = call->failed && !json_first(call->files);
     json *content;
 
     if (json_first(call->files)) {
@@ -166,7 +169,7 @@ static json *result_block(const struct encoder *encoder, const struct block *cal
         content = json_string(str_blank(call->text) ? "(no output)" : call->text);
     }
     return json_build("{type:'tool_result', tool_use_id:s, content:o, is_error:o}", call->wire_id,
-                      content, call->failed ? json_boolean(true) : NULL);
+                      content, marked ? json_boolean(true) : NULL);
 }
 
 static void add_turn(json *items, const char *role, json *content)

@@ -26,6 +26,7 @@ static const char *const never_passed[] = {
     "authToken",
     "baseURL",
     "blockBinding",
+    "cacheMarks",
     "chunkTimeout",
     "compatibility",
     "enterpriseUrl",
@@ -39,6 +40,8 @@ static const char *const never_passed[] = {
     "maxRetries",
     "model",
     "name",
+    "organization",
+    "project",
     "queryParams",
     "reasoningSummary",
     "region",
@@ -67,26 +70,34 @@ static bool is_placed(const char *option)
     return false;
 }
 
+/* The servers that we know have no field in camel case, and some refuse what they do not know. */
+static bool is_for_a_client(const struct encoder *encoder, const char *option)
+{
+    return str_among(option, never_passed) || (encoder->quirks.server != SERVER_OTHER &&
+                                               strpbrk(option, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+}
+
 /* Servers have fields of their own, so an option that is unknown here is sent as it stands. */
 static void pass_other_options(const struct encoder *encoder, json *body)
 {
     JSON_EACH (option, encoder->options) {
         const char *key = json_key(option);
 
-        if (!is_placed(key) && !str_among(key, never_passed))
+        if (!is_placed(key) && !is_for_a_client(encoder, key))
             json_set(body, key, json_kind(option) == JSON_NULL ? NULL : json_copy(option));
     }
 }
 
-static json *tools(const json *specs)
+static json *tools(const struct encoder *encoder)
 {
+    const json *specs = encoder->request->tools;
     json *list = json_first(specs) ? json_array() : NULL;
 
     JSON_EACH (spec, specs)
         json_append(list,
-                    json_build("{type:'function', function:{name:o, description:r, parameters:r}}",
+                    json_build("{type:'function', function:{name:o, description:r, parameters:o}}",
                                wire_tool_name(json_str(spec, "name")),
-                               json_get(spec, "description"), json_get(spec, "parameters")));
+                               json_get(spec, "description"), wire_schema(encoder, spec)));
     return list;
 }
 
@@ -111,6 +122,7 @@ static void adjust_to_server(const struct encoder *encoder, json *body)
 {
     enum server server = encoder->quirks.server;
     const char *effort = json_str(body, "reasoning_effort");
+    const json *efforts = encoder->model->variants;
 
     if (server == SERVER_ZAI && json_is(body, "thinking.type", "enabled") &&
         !json_at(body, "thinking.clear_thinking"))
@@ -119,10 +131,15 @@ static void adjust_to_server(const struct encoder *encoder, json *body)
         json_set_str(json_ensure(body, "reasoning"), "effort", effort);
         json_set(body, "reasoning_effort", NULL);
     }
-    /* From GPT-5.4, OpenAI takes tools in this format only without reasoning. */
-    if (server == SERVER_OPENAI && encoder->quirks.gpt >= 504 &&
+    if (server == SERVER_GROQ || server == SERVER_MISTRAL) {
+        json_set(body, "verbosity", NULL);
+        json_set(body, "top_k", NULL);
+    }
+    /* From GPT-5.4, OpenAI takes tools in this format with no effort but none. */
+    if ((server == SERVER_OPENAI || server == SERVER_AZURE) && encoder->quirks.gpt >= 504 &&
         json_first(encoder->request->tools))
-        json_set_str(body, "reasoning_effort", "none");
+        json_set_str(body, "reasoning_effort",
+                     !json_first(efforts) || json_get(efforts, "none") ? "none" : NULL);
 }
 
 static json *head(const struct encoder *encoder)
@@ -137,7 +154,7 @@ static json *head(const struct encoder *encoder)
         !quirks->openai_reasoning && quirks->server != SERVER_KIMI && quirks->claude < 407, body);
     pass_other_options(encoder, body);
     adjust_to_server(encoder, body);
-    json_add(body, "tools", tools(request->tools));
+    json_add(body, "tools", tools(encoder));
     if (!json_first(request->tools))
         json_set(body, "parallel_tool_calls", NULL);
     else if (request->tools_declined)

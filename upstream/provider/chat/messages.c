@@ -54,8 +54,7 @@ enum reasoning_rule chat_reasoning_rule(const struct model *model, const struct 
 
 bool chat_takes_marks(const struct encoder *encoder)
 {
-    return encoder->quirks.claude && (encoder->quirks.server == SERVER_OPENROUTER ||
-                                      encoder->quirks.server == SERVER_COPILOT);
+    return encoder->quirks.claude && json_bool(encoder->model->options, "cacheMarks", true);
 }
 
 static json *text_piece(const char *text)
@@ -126,21 +125,24 @@ static void add_user_message(const struct encoder *encoder, const struct message
 }
 
 /* Claude and Gemini refuse reasoning text that has no signature. */
-static bool detail_is_accepted(const json *detail, const json *earlier)
+static bool detail_is_accepted(const struct quirks *quirks, const json *detail, const json *earlier)
 {
-    const char *format = json_str(detail, "format");
+    const char *format = json_str(detail, "format"), *id = json_str(detail, "id");
+    bool is_sealed = json_is(detail, "type", "reasoning.encrypted");
 
     if (!json_is(detail, "type", "reasoning.text")) {
         JSON_EACH (other, earlier)
-            if (json_get(detail, "id") && json_equal(other, detail))
+            if (id && json_is(other, "id", id) &&
+                (is_sealed ? json_is(other, "type", "reasoning.encrypted")
+                           : json_equal(other, detail)))
                 return false;
         return true;
     }
     return !str_blank(json_str(detail, "signature")) ||
-           !(str_starts(format, "anthropic") || str_starts(format, "google"));
+           !(quirks->claude || str_starts(format, "anthropic") || str_starts(format, "google"));
 }
 
-static json *reasoning_details(const struct message *message)
+static json *reasoning_details(const struct encoder *encoder, const struct message *message)
 {
     json *details = NULL;
 
@@ -151,9 +153,12 @@ static json *reasoning_details(const struct message *message)
             continue;
         details = json_array();
         JSON_EACH (detail, kept)
-            if (detail_is_accepted(detail, details))
+            if (detail_is_accepted(&encoder->quirks, detail, details))
                 json_append(details, json_copy(detail));
     }
+    /* From an empty list OpenRouter makes the empty field that DeepSeek and Kimi insist on. */
+    if (!details && encoder->quirks.server == SERVER_OPENROUTER && encoder->model->reasons)
+        return json_array();
     return details;
 }
 
@@ -177,7 +182,7 @@ static void add_reasoning(const struct encoder *encoder, const struct message *m
 
         json_set_str(turn, "reasoning_content", padded ? " " : text);
     } else if (form == FORM_DETAILS || form == FORM_AS_RECEIVED) {
-        json_add(turn, "reasoning_details", reasoning_details(message));
+        json_add(turn, "reasoning_details", reasoning_details(encoder, message));
     }
     if (form != FORM_AS_RECEIVED)
         return;
@@ -263,7 +268,7 @@ static void add_results(const struct encoder *encoder, const struct message *mes
         buf_release(&text);
     }
     bool has_files = json_first(files) != NULL;
-    if (has_files && encoder->quirks.server == SERVER_MISTRAL)
+    if (has_files && encoder->quirks.is_mistral)
         json_append(items, json_raw(xstrdup(AFTER_RESULTS)));
     add_user_turn(encoder, has_files ? "These files belong to the tool results above." : "", files,
                   items);
@@ -302,7 +307,7 @@ char *chat_before(const struct encoder *encoder, const struct message *previous,
     if (!previous)
         return system_turn(encoder);
     /* Mistral refuses a user message straight after a result. */
-    if (encoder->quirks.server == SERVER_MISTRAL && !next->from_model && wire_has_calls(previous))
+    if (encoder->quirks.is_mistral && !next->from_model && wire_has_calls(previous))
         return xstrdup(AFTER_RESULTS);
     return NULL;
 }

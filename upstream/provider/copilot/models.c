@@ -63,6 +63,15 @@ static json *reasoning_options(const json *supports)
     return NULL;
 }
 
+static json *modalities_of(const json *capabilities)
+{
+    const json *types = json_at(capabilities, "limits.vision.supported_media_types");
+
+    return json_build("{input:['text', s, s]}",
+                      json_bool(capabilities, "supports.vision", false) ? "image" : NULL,
+                      entry_list_holds(types, "application/pdf") ? "pdf" : NULL);
+}
+
 /* A model that the picker hides can still be named, and then has its endpoint and limits. */
 static json *entry_of(const json *item)
 {
@@ -73,17 +82,17 @@ static json *entry_of(const json *item)
     bool offered = json_bool(item, "model_picker_enabled", false) && json_first(limits) &&
                    !json_is(item, "policy.state", "disabled");
 
-    return json_build("{name:s, family:s, status:s, provider:{npm:s}, tool_call:b, attachment:b,"
-                      "reasoning:b, reasoning_options:o, limit:{context:I, input:I, output:I},"
-                      "cost:{input:0, output:0}}",
-                      json_str(item, "name"),
-                      str_starts(json_str(item, "id"), "claude-sonnet") ? "claude-sonnet" : NULL,
-                      offered ? NULL : "deprecated", package_of(item),
-                      json_bool(supports, "tool_calls", false),
-                      json_bool(supports, "vision", false),
-                      options || json_bool(supports, "adaptive_thinking", false), options,
-                      json_int(limits, "max_context_window_tokens", input), input,
-                      json_int(limits, "max_output_tokens", 0));
+    return json_build(
+        "{name:s, family:s, status:s, provider:{npm:s}, tool_call:b, attachment:b,"
+        "reasoning:b, reasoning_options:o, limit:{context:I, input:I, output:I},"
+        "modalities:o, cost:{input:0, output:0}}",
+        json_str(item, "name"),
+        str_starts(json_str(item, "id"), "claude-sonnet") ? "claude-sonnet" : NULL,
+        offered ? NULL : "deprecated", package_of(item), json_bool(supports, "tool_calls", false),
+        json_bool(supports, "vision", false),
+        options || json_bool(supports, "adaptive_thinking", false), options,
+        json_int(limits, "max_context_window_tokens", input), input,
+        json_int(limits, "max_output_tokens", 0), modalities_of(json_get(item, "capabilities")));
 }
 
 static char *cache_path(const struct provider *provider, const char *address)

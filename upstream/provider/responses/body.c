@@ -33,15 +33,16 @@ static void add_path(const struct encoder *encoder, struct buf *url)
     buf_add_str(url, "/responses");
 }
 
-static json *tools(const json *specs)
+static json *tools(const struct encoder *encoder)
 {
+    const json *specs = encoder->request->tools;
     json *list = json_first(specs) ? json_array() : NULL;
 
     JSON_EACH (spec, specs)
         json_append(
-            list, json_build("{type:'function', name:o, description:r, parameters:r, strict:false}",
+            list, json_build("{type:'function', name:o, description:r, parameters:o, strict:false}",
                              wire_tool_name(json_str(spec, "name")), json_get(spec, "description"),
-                             json_get(spec, "parameters")));
+                             wire_schema(encoder, spec)));
     return list;
 }
 
@@ -54,7 +55,9 @@ static void add_reasoning_defaults(const struct encoder *encoder, json *body)
     json_add(body, "reasoning",
              json_build("{effort:s, summary:'auto'}", has_effort ? "medium" : NULL));
     json_add(body, "include", json_build("['reasoning.encrypted_content']"));
-    if (gpt > 500 && !str_holds(id, "codex"))
+    /* Behind Azure's and Copilot's names may be a chat model, which takes only the default. */
+    if (gpt > 500 && !str_holds(id, "codex") && encoder->quirks.server != SERVER_AZURE &&
+        encoder->quirks.server != SERVER_COPILOT)
         json_add(body, "text", json_build("{verbosity:'low'}"));
 }
 
@@ -72,9 +75,15 @@ static json *head(const struct encoder *encoder)
         add_reasoning_defaults(encoder, body);
     wire_place_options(encoder, places, !encoder->quirks.openai_reasoning || str_is(effort, "none"),
                        body);
+    /* An agent's options meet whatever model is chosen, and these have neither setting. */
+    if (encoder->quirks.gpt && encoder->quirks.gpt < 500 && !encoder->model->reasons) {
+        json_set(body, "reasoning", NULL);
+        json_set(body, "include", NULL);
+        json_set(body, "text", NULL);
+    }
     if (!json_bool(body, "reasoning.summary", true))
         json_set(json_get(body, "reasoning"), "summary", NULL);
-    json_add(body, "tools", tools(request->tools));
+    json_add(body, "tools", tools(encoder));
     if (request->tools_declined && json_first(request->tools))
         json_set_str(body, "tool_choice", "none");
     if (!str_blank(request->system))
