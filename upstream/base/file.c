@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/locked.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -40,7 +41,7 @@ static int read_all(struct buf *out, int fd, const char *path, size_t max_bytes,
 int file_read(struct buf *out, const char *path, size_t max_bytes, struct error *err)
 {
     /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    int fd = guarded_open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
     if (fd < 0)
         return error_errno(err, "cannot read %s", path);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/locked.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "project/scan.h"
@@ -159,7 +160,7 @@ static int search_one_file(struct search *search, struct error *err)
 {
     const char *path = search->spec->path;
     struct seat *seat = &search->seats[0];
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int fd = guarded_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 
     if (fd < 0)
         return error_errno(err, "cannot search %s", path);

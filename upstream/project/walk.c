@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/locked.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "project/ignore.h"
@@ -77,8 +78,8 @@ int walk_open(const struct walk_entry *entry)
         close_files(member);
 
     /* The flags matter if something else has taken the file's place since it was listed. */
-    int fd = openat(member->folder_fd, entry->name,
-                    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int fd = guarded_openat(member->folder_fd, entry->name, entry->path,
+                            O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (fd >= 0 && !member->open_files++)
         member->first_fd = fd;
     return fd;

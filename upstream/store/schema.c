@@ -11,6 +11,7 @@
 
 #include "base/codec.h"
 #include "base/identity.h"
+#include "base/locked.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -78,6 +79,8 @@ struct db *store_db(struct error *err)
         char *path = store_path();
 
         db = db_open(&(struct db_spec){path, migrations, .user_named = env_own("DB") != NULL}, err);
+        if (db)
+            locked_declare(db_path(db));
         free(path);
     }
     return db;

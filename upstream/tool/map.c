@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/locked.h"
 #include "tool/search_output.h"
 
 enum { MAX_FILES = 200, MIN_BYTES_A_FILE = 400 };
@@ -33,7 +34,7 @@ int source_read(struct source *out, int fd, enum language language, size_t max_b
 
 int source_load(struct source *out, const char *path, size_t max_bytes, struct error *err)
 {
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    int fd = guarded_open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
 
     *out = (struct source){0};
     if (fd < 0)

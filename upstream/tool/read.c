@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/locked.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/worker.h"
@@ -235,7 +236,7 @@ static void map_the_rest(const struct call *call, struct reading *reading, int f
 static int read_file(struct call *call, struct reading *reading, size_t size)
 {
     /* Without blocking, in case a FIFO has just taken its place. */
-    int fd = open(reading->path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC), rc;
+    int fd = guarded_open(reading->path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC), rc;
     struct buf block = {0};
 
     if (fd < 0)
