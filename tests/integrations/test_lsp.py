@@ -1,6 +1,7 @@
 """Language servers: the real clangd and typescript-language-server, and a scripted one for faults."""
 
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -176,3 +177,13 @@ def test_servers_end_with_the_program_even_in_the_midst_of_a_check(agent, ending
     process.finish(code=None, timeout=20)
     wait_for(lambda: has_ended(logged(agent, "pid")[0]))
     assert agent.read("a.x") == "text\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs setsid and GNU tee")
+def test_a_server_is_asked_to_shut_down(agent):
+    heard = agent.root / "heard"
+    # In a session of its own, tee outlives the server however short its time was.
+    server = shlex.join([sys.executable, str(SERVERS / "scripted_lsp.py"), "plain"])
+    script(agent, "plain", command=["sh", "-c", f"setsid tee -p {heard} | {server}"])
+    agent.run([write("a.x", "text\n")])
+    wait_for(lambda: '"exit"' in heard.read_text().partition('"shutdown"')[2])

@@ -262,13 +262,19 @@ bool lsp_server_start(struct lsp_server *server)
     return true;
 }
 
+/* A server that is killed outright leaves its temporary files, which for clangd are megabytes. */
 void lsp_server_retire(struct lsp_server *server)
 {
     server->is_retired = true;
-    if (server->process)
-        process_signal(server->process, SIGKILL);
-    else
+    if (!server->process) {
         server_free(server);
+        return;
+    }
+    if (server->capabilities) {
+        jsonrpc_forget(server->rpc, jsonrpc_call(server->rpc, "shutdown", NULL, NULL, NULL));
+        jsonrpc_notify(server->rpc, "exit", NULL);
+    }
+    process_stop(server->process);
 }
 
 struct document *lsp_server_document(struct lsp_server *server, const char *path)
@@ -293,9 +299,12 @@ static void send_text(struct lsp_server *server, struct document *document, stru
                        json_build("{textDocument:{uri:s, version:I}, contentChanges:[{text:S}]}",
                                   document->uri, document->version, text));
     }
-    if (save && json_bool(save, NULL, true))
+    /* The older form of the capability, a bare number, includes saves. */
+    if (save ? json_bool(save, NULL, true)
+             : json_int(server->capabilities, "textDocumentSync", 0) > 0)
         jsonrpc_notify(server->rpc, "textDocument/didSave",
-                       json_build("{textDocument:{uri:s}}", document->uri));
+                       json_build("{textDocument:{uri:s}, text:o}", document->uri,
+                                  json_bool(save, "includeText", false) ? json_slice(text) : NULL));
 }
 
 /* Returns whether the file is still text. */

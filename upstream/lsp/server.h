@@ -50,7 +50,7 @@ NEVER_NULL struct lsp_server *lsp_server_new(struct project *project, const json
                                              char *root);
 /* Starts it unless it runs. False if it has failed too often. */
 bool lsp_server_start(struct lsp_server *server);
-/* Kills it, with all that it started, and frees it. */
+/* Asks it to end, kills it and all that it started if need be, and frees it. */
 void lsp_server_retire(struct lsp_server *server);
 
 /* Brings the open documents up to date, and opens `path` unless that is NULL. For a server that is

@@ -58,6 +58,8 @@ while MODE not in ("deaf", "garbage") and (header := sys.stdin.buffer.readline()
     if method == "initialize":
         send(id=message["id"], result={"capabilities": {}})
         send(id="edit", method="workspace/applyEdit", params={})
+    elif method == "exit" and MODE != "silent":
+        sys.exit()
     elif method == "textDocument/didOpen":
         changed(params["textDocument"], params["textDocument"]["text"])
     elif method == "textDocument/didChange":
