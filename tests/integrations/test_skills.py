@@ -165,3 +165,40 @@ def test_both_generations_of_the_api_list_skills(agent, server):
     agent.write(".agents/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies up\n---\nTidy.\n")
     names = [skill["name"] for skill in server.get("/skill")]
     assert "tidy" in names and [skill["name"] for skill in server.get("/api/skill")["data"]] == names
+
+
+def publish(agent, **skills):
+    """Serves each skill's files, with their text as its version."""
+    index = [{"name": name, "files": list(files), "version": str(files)} for name, files in skills.items()]
+    agent.model.pages["/team/index.json"] = {"body": {"skills": index}}
+    for name, files in skills.items():
+        agent.model.pages |= {f"/team/{name}/{file}": {"body": text} for file, text in files.items() if text}
+    agent.model.page_requests.clear()
+    return {"urls": [f"{agent.model.origin}/team/"]}
+
+
+def test_skills_at_an_address_are_copied_and_kept_current(agent):
+    files = {"SKILL.md": "---\ndescription: Ships\n---\nFirst text", "bin/go.sh": "#!/bin/sh\necho gone"}
+    agent.configure(skills=publish(agent, ship=files, old={"SKILL.md": "Old"}))
+    agent.run([call("skill", name="ship")])
+    assert "First text" in agent.results()[0] and "bin/go.sh" in agent.results()[0]
+    assert next(agent.cache_dir.rglob("go.sh")).stat().st_mode & 0o100
+
+    publish(agent, ship=files)
+    assert set(listed(agent)) == {"ship", BUILT_IN} and len(agent.model.page_requests) == 1
+    publish(agent, ship={"SKILL.md": "Second text"})
+    assert listed(agent)["ship"]["content"] == "Second text" and not list(agent.cache_dir.rglob("go.sh"))
+
+    publish(agent, ship={"SKILL.md": "Third text", "missing.md": None})
+    assert "ship: the server answered 404" in agent.run([call("skill", name="ship")]).err
+    assert "Second text" in agent.results()[0]
+    del agent.model.pages["/team/index.json"]
+    assert listed(agent)["ship"]["content"] == "Second text"
+
+
+def test_an_index_writes_only_below_its_folder_and_a_projects_waits_for_trust(agent):
+    skills = publish(agent, a={"SKILL.md": "x", "../../out": "x"}, **{"..": {"SKILL.md": "x"}})
+    agent.write("opencode.json", {"skills": skills})
+    assert set(listed(agent)) == {BUILT_IN} and not agent.model.page_requests
+    agent.configure(skills=skills)
+    assert "outside its folder" in agent.run(["ok"]).err and len(agent.model.page_requests) == 1

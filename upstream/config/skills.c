@@ -9,6 +9,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/frontmatter.h"
+#include "config/secrets.h"
+#include "config/skill_index.h"
 #include "config/stamps.h"
 
 enum { MAX_SKILL_BYTES = 256 << 10, MAX_DEPTH = 6, MAX_FOLDERS = 5000, MAX_NAME_BYTES = 100 };
@@ -235,14 +237,27 @@ struct skills *skills_load(const struct config *config, const struct project *pr
             scan_own(&scan, config->folders.at[i]);
     JSON_EACH (entry, json_at(config->values, "skills.paths"))
         scan_listed(&scan, json_str_or(entry, NULL, ""));
-    if (json_first(json_at(config->values, "skills.urls")))
-        strv_add(&skills->warnings, "skills.urls is not supported; download those skills and "
-                                    "name their folder in skills.paths");
+    JSON_EACH (url, json_at(config->values, "skills.urls"))
+        scan_root(&scan, skill_index_folder(json_str_or(url, NULL, "")));
     qsort(skills->list.at, skills->list.len, sizeof(*skills->list.at), by_name);
     map_release(&scan.visited, NULL);
     strv_release(&chain);
     free(global);
     return skills;
+}
+
+void skills_add_warnings(struct strv *out, const struct skills *skills, const struct config *config)
+{
+    for (size_t i = 0; i < skills->warnings.len; i++)
+        strv_add(out, skills->warnings.at[i]);
+    JSON_EACH (url, json_at(config->values, "skills.urls")) {
+        const char *problem = skill_index_problem(json_str_or(url, NULL, ""));
+        char *shown = secrets_mask_address(json_str_or(url, NULL, ""));
+
+        if (problem)
+            strv_take(out, xasprintf("the skills at %s may be missing or old: %s", shown, problem));
+        free(shown);
+    }
 }
 
 const struct skill *skills_find(const struct skills *skills, const char *name)

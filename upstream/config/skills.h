@@ -20,6 +20,9 @@ struct skills {
 /* Takes the contents of `built_in`, which a skill of the same name replaces. */
 NEVER_NULL struct skills *skills_load(const struct config *config, const struct project *project,
                                       struct skill *built_in);
+/* Its own warnings, and what has gone wrong with skills.urls. */
+void skills_add_warnings(struct strv *out, const struct skills *skills,
+                         const struct config *config);
 const struct skill *skills_find(const struct skills *skills, const char *name);
 void skills_free(struct skills *skills);
 

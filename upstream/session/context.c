@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/instructions.h"
+#include "config/skill_index.h"
 #include "mcp/mcp.h"
 #include "provider/providers.h"
 #include "session/duty.h"
@@ -259,7 +260,7 @@ void context_open(struct instance *instance, const json *session, const json *ch
     struct context *context = xcalloc(1, sizeof(*context));
     struct error err = {0};
 
-    *opening = (struct opening){context, NULL, done, arg, .awaited = 2};
+    *opening = (struct opening){context, NULL, done, arg, .awaited = 3};
     context->instance = instance_hold(instance);
     context_set_session(context, json_copy(session));
     context->choice = json_object();
@@ -281,6 +282,7 @@ void context_open(struct instance *instance, const json *session, const json *ch
     opening->model_name = context_model_name(choice, context->agent, session);
     *VEC_PUSH(preparing) = opening;
     servers_prepare(instance, have_prepared, opening);
+    skill_index_update(instance->config, have_prepared, opening);
     providers_prepare(context_config(context), opening->model_name, have_prepared, opening);
 }
 
@@ -290,6 +292,7 @@ void context_hurry(const void *arg)
         if ((*opening)->arg == arg) {
             mcp_wait_hurry(*opening);
             providers_hurry(*opening);
+            skill_index_hurry(*opening);
         }
 }
 

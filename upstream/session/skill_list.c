@@ -100,8 +100,8 @@ void skills_offer(struct context *context)
     json *offered = json_object();
     struct rules folders = {0};
 
-    for (size_t i = 0; !context->preamble && i < skills->warnings.len; i++)
-        strv_add(&context->warnings, skills->warnings.at[i]);
+    if (!context->preamble)
+        skills_add_warnings(&context->warnings, skills, context->instance->config);
     VEC_EACH (skill, skills->list) {
         if (policy_decide(&context->policy, "skill", skill->name) == ACTION_DENY)
             continue;

@@ -1,8 +1,10 @@
 #include "session/skill.h"
 #include "api/route.h"
+#include "config/skill_index.h"
 
-static void list(struct api_request *request)
+static void reply_with_skills(void *arg)
 {
+    struct api_request *request = arg;
     const struct skills *skills = skills_of(request->instance);
     json *rows = json_array();
 
@@ -12,9 +14,18 @@ static void list(struct api_request *request)
     api_reply(request, rows);
 }
 
+static void list(struct api_request *request)
+{
+    skill_index_update(request->instance->config, reply_with_skills, request);
+}
+
 static void list_warnings(struct api_request *request)
 {
-    api_reply(request, json_strings(&skills_of(request->instance)->warnings));
+    struct strv warnings = {0};
+
+    skills_add_warnings(&warnings, skills_of(request->instance), request->instance->config);
+    api_reply(request, json_strings(&warnings));
+    strv_release(&warnings);
 }
 
 const struct api_route routes_skill[] = {
