@@ -125,7 +125,8 @@ static bool is_withheld(struct search *search, const char *path)
 /* `fd` is what opening `path` gave just now. */
 static enum scan_end scan_file(struct seat *seat, const char *path, int fd)
 {
-    enum scan_end end = fd < 0 && errno != ENOENT ? SCAN_UNREADABLE : SCAN_DONE;
+    /* EBUSY is our own store, which no search shows. */
+    enum scan_end end = fd < 0 && errno != ENOENT && errno != EBUSY ? SCAN_UNREADABLE : SCAN_DONE;
 
     seat->path = path;
     seat->path_checked = false;
