@@ -131,11 +131,6 @@ static int do_task(const json *flags, const json *run, const char *directory, st
     return code;
 }
 
-static void add_to(json *sums, const char *key, double amount)
-{
-    json_set_num(sums, key, json_num(sums, key, 0) + amount);
-}
-
 /* Subagents count too. */
 static void add_usage(json *run, struct api_client *client, const char *id)
 {
@@ -144,10 +139,10 @@ static void add_usage(json *run, struct api_client *client, const char *id)
     json *usage = api_wait(client, NULL, NULL, "GET /session/%s/usage", id);
     json *children = api_wait(client, NULL, NULL, "GET /session/%s/children", id);
 
-    add_to(run, "steps", (double)json_count(json_get(usage, "steps")));
-    add_to(run, "cost", json_num(usage, "total.cost", 0));
+    json_increase(run, "steps", (double)json_count(json_get(usage, "steps")));
+    json_increase(run, "cost", json_num(usage, "total.cost", 0));
     for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
-        add_to(run, "tokens", json_num(json_at(usage, "total.tokens"), kinds[i], 0));
+        json_increase(run, "tokens", json_num(json_at(usage, "total.tokens"), kinds[i], 0));
     JSON_EACH (child, children)
         add_usage(run, client, json_str(child, "id"));
     json_free(children);
@@ -197,7 +192,7 @@ static int add_run(json *report, json *row, const json *flags, struct error *err
         console_note("%s: %s%s", json_str(row, "template"),
                      json_bool(run, "passed", false) ? "passed" : "failed the check",
                      json_bool(run, "finished", false) ? "" : ", after the agent was stopped");
-        add_to(row, "passes", json_bool(run, "passed", false));
+        json_increase(row, "passes", json_bool(run, "passed", false));
         json_append(json_get(row, "runs"), json_copy(run));
     }
     json_set_str(report, "commit", json_str(tree, "commit"));
@@ -235,7 +230,7 @@ static json *summarise(json *row)
 
     JSON_EACH (run, json_get(row, "runs"))
         for (size_t i = 0; i < ARRAY_LEN(figures); i++)
-            add_to(mean, figures[i], json_num(run, figures[i], 0) / (double)count);
+            json_increase(mean, figures[i], json_num(run, figures[i], 0) / (double)count);
     char *text = xasprintf(
         "%.0f/%zu\t%.1f\t%.0f\t$%.4f\t%.1f\t+%.0f -%.0f", json_num(row, "passes", 0), count,
         json_num(mean, "steps", 0), json_num(mean, "tokens", 0), json_num(mean, "cost", 0),

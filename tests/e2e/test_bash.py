@@ -4,7 +4,6 @@ import os
 import pty
 import re
 import signal
-import subprocess
 import termios
 import time
 from pathlib import Path
@@ -12,11 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import call, wait_for
-
-
-def alive(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return state.strip()[:1] not in ("", "Z")
+from harness.pane import is_running
 
 
 def pids(agent):
@@ -28,7 +23,7 @@ def pids(agent):
 def spawner(agent):
     """An agent whose commands list their children in the file `pids`, to be ended afterwards."""
     yield agent
-    for pid in filter(alive, pids(agent)):
+    for pid in filter(is_running, pids(agent)):
         os.kill(pid, signal.SIGKILL)
 
 
@@ -110,7 +105,7 @@ def test_a_background_child_does_not_hold_the_call_and_outlives_us(spawner):
     assert "started" in state["output"] and state["metadata"]["exit"] == 0
     beats = wait_for(lambda: (spawner.project / "beats").exists() and len(spawner.read("beats")))
     wait_for(lambda: len(spawner.read("beats")) > beats + 3)
-    assert all(map(alive, pids(spawner)))
+    assert all(map(is_running, pids(spawner)))
 
 
 STUBBORN = "echo before; (trap '' TERM; sleep 600) & echo $! > pids; sleep 600 & echo $! $$ >> pids; wait"
@@ -121,7 +116,7 @@ def test_a_timeout_ends_every_process_and_keeps_the_output(spawner):
     assert state["output"].startswith("before\n") and state["metadata"]["exit"] is None
     assert "timed out after 700 ms" in spawner.results()[0]
     assert len(pids(spawner)) == 3
-    wait_for(lambda: not any(map(alive, pids(spawner))))
+    wait_for(lambda: not any(map(is_running, pids(spawner))))
 
 
 @pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs /proc")
@@ -132,7 +127,7 @@ def test_an_interrupt_ends_every_process_even_in_another_group(spawner):
     spawner.write("pids", spawner.read("pids") + spawner.read("more"))
     process.send_signal(signal.SIGINT)
     assert process.finish(None).code != 0
-    wait_for(lambda: not any(map(alive, pids(spawner))))
+    wait_for(lambda: not any(map(is_running, pids(spawner))))
 
 
 def test_binary_output_and_escapes_arrive_as_visible_text(each_agent):

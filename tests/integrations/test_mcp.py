@@ -1,7 +1,6 @@
 """Local MCP servers, and what the model is sent of them."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import call, wait_for
+from harness.pane import is_running
 
 SCRIPT = Path(__file__).with_name("mcp") / "local_server.py"
 
@@ -27,14 +27,6 @@ def received(agent, key="method", name="s"):
     log = agent.root / f"{name}.log"
     lines = log.read_text().split("\n")[:-1] if log.exists() else []
     return [entry[key] for entry in map(json.loads, lines) if key in entry]
-
-
-def alive(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    return True
 
 
 def test_a_few_tools_are_listed_with_their_instructions(each_agent):
@@ -182,14 +174,14 @@ def test_a_signal_ends_the_wait_and_even_a_stubborn_server(agent, how):
     pid = wait_for(lambda: received(agent, "pid"))[0]
     process.send_signal(how)
     process.finish(128 + how, timeout=20)
-    wait_for(lambda: not alive(pid))
+    wait_for(lambda: not is_running(pid))
 
 
 def test_the_routes_add_and_switch_servers(server):
     config = local(server.agent)
     assert server.post("/mcp", {"name": "s", "config": config}) == {"s": {"status": "connected"}}
     assert server.post("/mcp/s/disconnect") and server.get("/mcp") == {"s": {"status": "disabled"}}
-    wait_for(lambda: not alive(received(server.agent, "pid")[0]))
+    wait_for(lambda: not is_running(received(server.agent, "pid")[0]))
     assert server.post("/mcp/s/connect") is True
     assert server.post("/mcp/other/connect", status=404)["_tag"] == "McpServerNotFoundError"
     server.post("/mcp", {"name": "bad", "config": config | {"timeout": "soon"}}, status=400)
@@ -249,5 +241,5 @@ def test_withdrawing_trust_stops_the_projects_servers_and_no_others(agent, serve
     server.post("/trust", {})
     assert server.get("/mcp")["s"]["status"] == "connected"
     server.delete("/trust")
-    wait_for(lambda: not alive(received(agent, "pid")[0]))
+    wait_for(lambda: not is_running(received(agent, "pid")[0]))
     assert list(server.get("/mcp")) == ["own"] and len(received(agent, "pid", "own")) == 1

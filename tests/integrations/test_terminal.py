@@ -1,24 +1,15 @@
 """Programs on a pseudo-terminal."""
 
-import os
 import sys
 
 import pytest
 
 from harness import call, wait_for
+from harness.pane import is_running
 
 
 def terminal(action, text=None, **more):
     return call("terminal", action=action, id=1, text=text, **more)
-
-
-def is_gone(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return True
-    with open(f"/proc/{pid}/stat") as status:
-        return status.read().rsplit(")", 1)[1].split()[0] == "Z"
 
 
 def test_a_repl_is_driven_to_its_end(agent):
@@ -49,7 +40,7 @@ def test_wait_returns_at_the_text_and_a_signal_reaches_the_program(agent):
 
 def test_it_ends_with_the_program(agent):
     agent.run([terminal("start", "trap '' HUP TERM; echo $$; exec sleep 600")], "--auto")
-    wait_for(lambda: is_gone(int(agent.results()[0].split()[0])))
+    wait_for(lambda: not is_running(int(agent.results()[0].split()[0])))
 
 
 def test_the_user_lists_and_stops_it(server, agent):
@@ -57,7 +48,7 @@ def test_the_user_lists_and_stops_it(server, agent):
     server.prompt(server.session())
     (item,) = server.post("/ui/command/terminals", {})["picker"]["items"]
     server.post("/ui/command/terminals", {"arguments": item["arguments"]})
-    wait_for(lambda: is_gone(int(agent.results()[0].split()[0])))
+    wait_for(lambda: not is_running(int(agent.results()[0].split()[0])))
     wait_for(lambda: "notice" in server.post("/ui/command/terminals", {}))
 
 

@@ -40,10 +40,7 @@ void acp_show_text(json *call, const char *text)
 
     if (str_blank(text))
         return;
-    buf_add_str(&fence, "```");
-    for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
-        while (fence.len <= strspn(at, "`"))
-            buf_add_repeat(&fence, '`', strspn(at, "`") + 1 - fence.len);
+    text_fence(&fence, text, 3);
     char *fenced =
         xasprintf("%s\n%s%s%s", fence.data, text, str_ends(text, "\n") ? "" : "\n", fence.data);
 

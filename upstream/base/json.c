@@ -189,6 +189,14 @@ const char *json_key(const json *member)
     return member ? member->string : NULL;
 }
 
+json *json_find(const json *container, const char *path, const char *text)
+{
+    JSON_EACH (member, container)
+        if (json_is(member, path, text))
+            return member;
+    return NULL;
+}
+
 size_t json_count(const json *container)
 {
     size_t count = 0;
@@ -304,6 +312,11 @@ void json_set_str(json *object, const char *key, const char *text)
 void json_set_num(json *object, const char *key, double number)
 {
     json_set(object, key, json_number(number));
+}
+
+void json_increase(json *object, const char *key, double amount)
+{
+    json_set_num(object, key, json_num(object, key, 0) + amount);
 }
 
 void json_set_bool(json *object, const char *key, bool truth)

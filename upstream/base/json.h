@@ -59,6 +59,8 @@ json *json_next(const json *member);
 /* The key of an object's member. */
 const char *json_key(const json *member);
 size_t json_count(const json *container);
+/* The first member whose string at `path` is `text`. */
+json *json_find(const json *container, const char *path, const char *text);
 #define JSON_EACH(member, container)                                                               \
     for (json *member = json_first(container); member; member = json_next(member))
 
@@ -90,6 +92,8 @@ json *json_build(const char *template, ...);
 void json_set(json *object, const char *key, json *value);
 void json_set_str(json *object, const char *key, const char *text);
 void json_set_num(json *object, const char *key, double number);
+/* Adds to the number under `key`, which starts at 0. */
+void json_increase(json *object, const char *key, double amount);
 void json_set_bool(json *object, const char *key, bool truth);
 /* As json_set for a key known to be new, without the search. */
 void json_add(json *object, const char *key, json *value);

@@ -115,15 +115,6 @@ static void end_call(struct jsonrpc *rpc, int64_t id, const json *result, const 
         call.done(call.arg, error ? NULL : result, error);
 }
 
-void jsonrpc_fail_calls(struct jsonrpc *rpc, const char *message)
-{
-    json *error = json_build("{code:i, message:s}", JSONRPC_INTERNAL_ERROR, message);
-
-    for (int64_t last = rpc->last_id; rpc->calls.len && rpc->calls.at[0].id <= last;)
-        end_call(rpc, rpc->calls.at[0].id, NULL, error);
-    json_free(error);
-}
-
 /* json_get would not tell a null result from none. */
 static bool is_reply(const json *message)
 {

@@ -32,7 +32,7 @@ struct jsonrpc;
 /* `events` must outlive it. */
 NEVER_NULL struct jsonrpc *jsonrpc_new(enum jsonrpc_framing framing, size_t max_message_bytes,
                                        const struct jsonrpc_events *events, void *arg);
-/* Calls that still wait are dropped; see jsonrpc_fail_calls. */
+/* Calls that still wait are dropped. */
 void jsonrpc_free(struct jsonrpc *rpc);
 
 /* Input may be cut anywhere. Fails only on headers after which no message can be found; the
@@ -54,5 +54,3 @@ void jsonrpc_refuse(struct jsonrpc *rpc, const json *id, int code, const char *m
 
 /* That call's `done` will not come. */
 void jsonrpc_forget(struct jsonrpc *rpc, int64_t id);
-/* Ends the calls that wait now with an error, as when the other end has gone. */
-void jsonrpc_fail_calls(struct jsonrpc *rpc, const char *message);

@@ -93,7 +93,6 @@ char *url_resolve(const char *base, const char *reference)
     return url;
 }
 
-/* Whether the first `bits` bits of two numeric addresses agree. */
 bool url_same_origin(const char *a, const char *b)
 {
     struct origin first = {0}, second = {0};
@@ -105,6 +104,7 @@ bool url_same_origin(const char *a, const char *b)
     return same;
 }
 
+/* Whether the first `bits` bits of two numeric addresses agree. */
 static bool in_network(const char *host, const char *network, int64_t bits)
 {
     int family = strchr(network, ':') ? AF_INET6 : AF_INET;

@@ -44,7 +44,7 @@ void pkce_release(struct pkce *pkce)
     *pkce = (struct pkce){0};
 }
 
-char *oauth_form(json *fields)
+static char *oauth_form(json *fields)
 {
     struct buf text = {0};
 

@@ -11,8 +11,7 @@ struct pkce {
 void pkce_init(struct pkce *pkce);
 void pkce_release(struct pkce *pkce);
 
-/* An object of strings as a form, or added to a URL's query. Both take `fields`. */
-NEVER_NULL char *oauth_form(json *fields);
+/* Adds an object of strings to a URL's query. Takes `fields`. */
 NEVER_NULL char *oauth_url(const char *url, json *fields);
 
 /* `answer` is the reply's JSON, if it is any. `failure` is NULL for a 2xx object with no "error";

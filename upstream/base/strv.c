@@ -15,6 +15,12 @@ void strv_take(struct strv *list, char *text)
     list->at[list->len] = NULL;
 }
 
+void strv_add_all(struct strv *list, const char *const *texts)
+{
+    while (*texts)
+        strv_add(list, *texts++);
+}
+
 bool strv_add_once(struct strv *list, const char *text)
 {
     if (strv_has(list, text))

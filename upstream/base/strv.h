@@ -10,6 +10,8 @@ struct strv {
 };
 
 void strv_add(struct strv *list, const char *text);
+/* Adds each of a NULL-terminated array. */
+void strv_add_all(struct strv *list, const char *const *texts);
 void strv_take(struct strv *list, char *text);
 /* Adds `text` unless the list holds it; says whether it was added. */
 bool strv_add_once(struct strv *list, const char *text);

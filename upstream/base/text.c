@@ -243,3 +243,10 @@ void text_split_words(struct strv *words, const char *text)
         text = closer ? closer + 1 : text + len;
     }
 }
+
+void text_fence(struct buf *out, const char *text, size_t least)
+{
+    for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
+        least = MAX_OF(least, strspn(at, "`") + 1);
+    buf_add_repeat(out, '`', least);
+}

@@ -31,6 +31,10 @@ void text_for_terminal(struct buf *out, struct slice text);
 /* `text` on one line of at most `max_chars` characters, ending in an ellipsis if it was cut. */
 NEVER_NULL char *text_one_line(const char *text, size_t max_chars);
 
+/* Appends a Markdown fence for `text`: at least `least` backticks, and more than it has in a row.
+ */
+void text_fence(struct buf *out, const char *text, size_t least);
+
 /* Adds the words between white space; quotes around one keep it together. */
 void text_split_words(struct strv *words, const char *text);
 

@@ -91,12 +91,7 @@ static void add_ask(const json *request, bool is_question)
 
 static void remove_ask(const char *id)
 {
-    JSON_EACH (ask, asks) {
-        if (json_is(ask, "id", id)) {
-            json_free(json_detach(asks, ask));
-            return;
-        }
-    }
+    json_free(json_detach(asks, json_find(asks, "id", id)));
 }
 
 static bool set_busy(const char *id, bool busy)

@@ -89,8 +89,7 @@ static int scratch_open(struct scratch *scratch, const struct project *project, 
     buf_release(&name);
     if (!project->git_dir || !repo_at(&repo, project->root))
         return error_set(err, "%s is not in a git repository", project->directory);
-    for (const char *const *each = environment; *each; each++)
-        strv_add(&scratch->env, *each);
+    strv_add_all(&scratch->env, environment);
     strv_take(&scratch->env, xasprintf("GIT_OBJECT_DIRECTORY=%s/objects", repo.common_dir));
     if (env_get("SSL_CERT_FILE") && !env_get("GIT_SSL_CAINFO"))
         strv_take(&scratch->env, xasprintf("GIT_SSL_CAINFO=%s", env_get("SSL_CERT_FILE")));

@@ -137,7 +137,7 @@ void slot_stop(struct slot *slot, const char *reason, const char *detail)
     json_set_str(record, "reason", reason);
     json_set_str(record, "detail", detail);
     json_set_str(record, "resume", slot->state->name);
-    json_set_num(record, "stops", json_num(record, "stops", 0) + 1);
+    json_increase(record, "stops", 1);
     json_set(record, "told", NULL);
     slot_enter(slot, "needs_person");
 }

@@ -137,10 +137,7 @@ static bool supports(const struct mcp_login *login, const char *list, const char
 {
     const json *values = json_get(json_get(login->found, "issuer"), list);
 
-    JSON_EACH (each, values)
-        if (json_is(each, NULL, value))
-            return true;
-    return !json_first(values);
+    return json_find(values, NULL, value) || !json_first(values);
 }
 
 static const char *choose_method(const struct mcp_login *login, bool has_secret)

@@ -407,3 +407,22 @@ void stream_cancel(struct stream *stream)
     if (!stream->in_callback)
         stream_free(stream);
 }
+
+struct stream *stream_ask(const struct model *model, const char *session_id, const char *system,
+                          char *question, const struct stream_events *events, void *arg)
+{
+    struct message message = {0}, *messages[] = {&message};
+
+    VEC_PUSH(message.blocks)->text = question;
+    struct stream *stream =
+        stream_start(&(struct request){.model = model,
+                                       .variant = json_key(json_first(model->variants)),
+                                       .session_id = session_id,
+                                       .system = system,
+                                       .messages = messages,
+                                       .message_count = 1},
+                     false, events, arg);
+
+    message_release(&message);
+    return stream;
+}

@@ -60,3 +60,9 @@ NEVER_NULL struct stream *stream_start(const struct request *request, bool retri
                                        const struct stream_events *events, void *arg);
 /* No event follows. Allowed inside `progress` and `retry`, and on NULL. */
 void stream_cancel(struct stream *stream);
+
+/* A side request: one question with no history, tools or retries, in the model's first variant,
+ * which reasons least. Takes `question`. */
+NEVER_NULL struct stream *stream_ask(const struct model *model, const char *session_id,
+                                     const char *system, char *question,
+                                     const struct stream_events *events, void *arg);

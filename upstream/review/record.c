@@ -227,11 +227,11 @@ int record_add_found(json *record, const struct review *review, const json *inpu
 
 static json *find_comment(const json *record, const json *input, struct error *err)
 {
-    JSON_EACH (comment, json_get(record, "comments"))
-        if (json_is(comment, "id", json_str(input, "id")))
-            return comment;
-    error_fill(err, ERROR_NOT_FOUND, "the review has no comment %s", json_str(input, "id"));
-    return NULL;
+    json *comment = json_find(json_get(record, "comments"), "id", json_str(input, "id"));
+
+    if (!comment)
+        error_fill(err, ERROR_NOT_FOUND, "the review has no comment %s", json_str(input, "id"));
+    return comment;
 }
 
 int record_amend(json *record, const struct review *review, const json *input, struct error *err)

@@ -8,14 +8,6 @@
 
 enum { EARLIER_MAX_CHARS = 160, LINE_MAX_BYTES = 1000 };
 
-/* More backticks than `text` has in a row. */
-static void add_fence(struct buf *out, const char *text, size_t least)
-{
-    for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
-        least = MAX_OF(least, strspn(at, "`") + 1);
-    buf_add_repeat(out, '`', least);
-}
-
 static void add_place(struct buf *out, const json *comment, const char *path)
 {
     struct buf place = {0};
@@ -26,9 +18,9 @@ static void add_place(struct buf *out, const json *comment, const char *path)
         buf_printf(&place, ":%" PRId64, json_int(comment, "line", 0));
     if (json_get(comment, "endLine"))
         buf_printf(&place, "-%" PRId64, json_int(comment, "endLine", 0));
-    add_fence(out, path, 1);
+    text_fence(out, path, 1);
     buf_printf(out, strchr(path, '`') ? " %s " : "%s", buf_str(&place));
-    add_fence(out, path, 1);
+    text_fence(out, path, 1);
     if (json_get(comment, "line") && json_is(comment, "side", "old"))
         buf_add_str(out, " (before the change)");
     if (json_bool(comment, "outdated", false))
@@ -46,9 +38,9 @@ static void add_comment(struct buf *out, const json *comment, const char *path)
         buf_printf(out, " · %s", json_str(comment, "severity"));
     buf_add_str(out, "\n\n");
     if (!str_blank(code)) {
-        add_fence(out, code, 3);
+        text_fence(out, code, 3);
         buf_printf(out, "\n%s\n", code);
-        add_fence(out, code, 3);
+        text_fence(out, code, 3);
         buf_add_str(out, "\n\n");
     }
     buf_printf(out, "%.*s\n", SLICE_ARGS(slice_trim(slice_of(json_str(comment, "text")))));

@@ -232,11 +232,6 @@ char *server_sign_in_link(struct server *server, const char *path)
     return link;
 }
 
-const char *server_password(const struct server *server)
-{
-    return server->password;
-}
-
 bool server_is_private(const struct server *server)
 {
     return server->is_private;

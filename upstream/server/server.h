@@ -21,7 +21,6 @@ struct server *server_start(const struct args *args, struct error *err);
 NEVER_NULL const char *server_url(const struct server *server);
 /* An address of the web app that signs one browser in, and is worthless afterwards. */
 NEVER_NULL char *server_sign_in_link(struct server *server, const char *path);
-NEVER_NULL const char *server_password(const struct server *server);
 /* Whether only this machine can connect. */
 bool server_is_private(const struct server *server);
 /* Ends every turn with api_shutdown, tells the clients, and frees the server. Not from a callback.

@@ -204,22 +204,13 @@ static void ask(void *arg)
     static const struct stream_events events = {.end = on_end};
     struct condenser *condenser = arg;
     const struct call *call = condenser->call;
-    struct message message = {0}, *messages[] = {&message};
 
     if (condenser->hurried) {
         on_timeout(condenser);
         return;
     }
-    VEC_PUSH(message.blocks)->text = question(condenser);
-    condenser->stream =
-        stream_start(&(struct request){.model = condenser->model,
-                                       .variant = json_key(json_first(condenser->model->variants)),
-                                       .session_id = call->session_id,
-                                       .system = wording("agent/condense.md"),
-                                       .messages = messages,
-                                       .message_count = 1},
-                     false, &events, condenser);
-    message_release(&message);
+    condenser->stream = stream_ask(condenser->model, call->session_id, wording("agent/condense.md"),
+                                   question(condenser), &events, condenser);
     condenser->timer = timer_new(on_timeout, condenser);
     timer_start(condenser->timer,
                 json_int(call->config->values, "tool_output.condense_timeout", DEFAULT_TIMEOUT_MS));

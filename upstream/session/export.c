@@ -52,19 +52,14 @@ void transfer_sanitize(json *exported)
     json_set(exported, "messages", redacted(json_get(exported, "messages"), ""));
 }
 
-/* The fence is longer than any run of backticks inside. */
 static void add_block(struct buf *out, const char *language, const char *text)
 {
-    size_t fence = 3;
-
     if (!text || str_blank(text))
         return;
-    for (const char *run = text; (run = strchr(run, '`')); run += strspn(run, "`"))
-        fence = MAX_OF(fence, strspn(run, "`") + 1);
     buf_add_char(out, '\n');
-    buf_add_repeat(out, '`', fence);
+    text_fence(out, text, 3);
     buf_printf(out, "%s\n%s%s", language, text, str_ends(text, "\n") ? "" : "\n");
-    buf_add_repeat(out, '`', fence);
+    text_fence(out, text, 3);
     buf_add_char(out, '\n');
 }
 

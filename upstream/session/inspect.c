@@ -132,24 +132,19 @@ json *inspect_request(struct context *context, const struct inspection *wanted, 
     return report;
 }
 
-static void add_number(json *object, const char *key, double amount)
-{
-    json_set_num(object, key, json_num(object, key, 0) + amount);
-}
-
 void inspect_add_usage(json *total, const json *info, const json *saved)
 {
     json *tokens = json_ensure(total, "tokens"), *cache = json_ensure(tokens, "cache");
 
-    add_number(total, "steps", info != NULL);
-    add_number(total, "cost", json_num(info, "cost", 0));
-    add_number(tokens, "input", json_num(info, "tokens.input", 0));
-    add_number(tokens, "output", json_num(info, "tokens.output", 0));
-    add_number(tokens, "reasoning", json_num(info, "tokens.reasoning", 0));
-    add_number(cache, "read", json_num(info, "tokens.cache.read", 0));
-    add_number(cache, "write", json_num(info, "tokens.cache.write", 0));
-    add_number(json_ensure(total, "saved"), "tokens", json_num(saved, "tokens", 0));
-    add_number(json_ensure(total, "saved"), "cost", json_num(saved, "cost", 0));
+    json_increase(total, "steps", info != NULL);
+    json_increase(total, "cost", json_num(info, "cost", 0));
+    json_increase(tokens, "input", json_num(info, "tokens.input", 0));
+    json_increase(tokens, "output", json_num(info, "tokens.output", 0));
+    json_increase(tokens, "reasoning", json_num(info, "tokens.reasoning", 0));
+    json_increase(cache, "read", json_num(info, "tokens.cache.read", 0));
+    json_increase(cache, "write", json_num(info, "tokens.cache.write", 0));
+    json_increase(json_ensure(total, "saved"), "tokens", json_num(saved, "tokens", 0));
+    json_increase(json_ensure(total, "saved"), "cost", json_num(saved, "cost", 0));
 
     double hits = json_num(cache, "read", 0),
            sent = hits + json_num(cache, "write", 0) + json_num(tokens, "input", 0);

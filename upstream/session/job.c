@@ -157,7 +157,7 @@ static bool on_instructed(struct call *call, const char *path)
         const struct job *job = &step->calls->jobs[i];
 
         if (job->phase == PHASE_DONE &&
-            knowledge_lists(json_get(job->call.metadata, "loaded"), path))
+            json_find(json_get(job->call.metadata, "loaded"), NULL, path))
             return true;
     }
     return knowledge_instructed(step->turn->context, path);

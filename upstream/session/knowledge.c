@@ -54,21 +54,12 @@ int64_t knowledge_shown(const struct history *history, const char *path, uint64_
     return handle;
 }
 
-bool knowledge_lists(const json *paths, const char *path)
-{
-    JSON_EACH (each, paths)
-        if (json_is(each, NULL, path))
-            return true;
-    return false;
-}
-
 bool knowledge_instructed(const struct context *context, const char *path)
 {
-    JSON_EACH (file, json_get(context->present, "instructions"))
-        if (json_is(file, "path", path))
-            return true;
+    if (json_find(json_get(context->present, "instructions"), "path", path))
+        return true;
     HISTORY_EACH (entry, item, context->history)
-        if (knowledge_lists(item->loaded, path))
+        if (json_find(item->loaded, NULL, path))
             return true;
     return false;
 }

@@ -13,5 +13,3 @@ void knowledge_update(struct sighting *sighting, const struct call *call, const 
 int64_t knowledge_shown(const struct history *history, const char *path, uint64_t hash,
                         int64_t first_line, int64_t last_line);
 bool knowledge_instructed(const struct context *context, const char *path);
-/* Whether a list of strings holds `path`. */
-bool knowledge_lists(const json *paths, const char *path);

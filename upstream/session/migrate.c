@@ -26,10 +26,7 @@ struct migration {
 
 static bool wants(const struct migration *migration, const char *group)
 {
-    JSON_EACH (name, migration->wanted)
-        if (json_is(name, NULL, group))
-            return true;
-    return false;
+    return json_find(migration->wanted, NULL, group);
 }
 
 static void record(struct migration *migration, const char *group, const char *name,

@@ -121,7 +121,8 @@ static void survey_server(struct surveyor *surveyor, const struct mcp_server *se
     buf_release(&specs);
 }
 
-json *servers_survey(const struct context *context)
+/* NULL if there is nothing to offer. */
+static json *servers_survey(const struct context *context)
 {
     struct surveyor surveyor = {context, json_object(), json_array()};
     int64_t chosen = json_int(context_config(context), "experimental.mcp_listed_bytes", -1);

@@ -17,8 +17,6 @@ NEVER_NULL const char *servers_load(const struct instance *instance);
  * mcp_wait_hurry(arg) ends the wait. */
 void servers_prepare(const struct instance *instance, loop_fn done, void *arg);
 
-/* NULL if there is nothing to offer. Needs only the context's instance, policy and choice. */
-json *servers_survey(const struct context *context);
 /* Surveys into the context's `present`. False if no server has changed since it last did. */
 bool servers_refresh(struct context *context);
 /* The survey that the context's requests are built on, or NULL. */

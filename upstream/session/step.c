@@ -384,7 +384,7 @@ static void add_spending(json *session, const void *arg)
     const struct usage *usage = &step->usage;
     const json *old = json_get(session, "tokens");
 
-    json_set_num(session, "cost", json_num(session, "cost", 0) + step->cost);
+    json_increase(session, "cost", step->cost);
     json_set(session, "tokens",
              json_build("{input:I, output:I, reasoning:I, cache:{read:I, write:I}}",
                         json_int(old, "input", 0) + usage->input,

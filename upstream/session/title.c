@@ -78,18 +78,9 @@ static void ask(void *arg)
 {
     static const struct stream_events events = {.end = on_end};
     struct title *title = arg;
-    struct message message = {0}, *messages[] = {&message};
 
-    VEC_PUSH(message.blocks)->text = xstrdup(title->asked);
-    title->stream =
-        stream_start(&(struct request){.model = title->model,
-                                       .variant = json_key(json_first(title->model->variants)),
-                                       .session_id = title->session_id,
-                                       .system = title->system,
-                                       .messages = messages,
-                                       .message_count = 1},
-                     false, &events, title);
-    message_release(&message);
+    title->stream = stream_ask(title->model, title->session_id, title->system,
+                               xstrdup(title->asked), &events, title);
 }
 
 static struct model *title_model(const struct context *context, const json *settings)

@@ -74,7 +74,7 @@ void turn_abort(struct turn *turn)
         step_abort(turn->step);
 }
 
-int turn_reload(struct turn *turn, struct error *err)
+static int turn_reload(struct turn *turn, struct error *err)
 {
     struct context *context = turn->context;
     json *session = store_get_session(context->id, err);

@@ -64,5 +64,3 @@ NEVER_NULL json *turn_error(const char *name, const char *message);
 /* For admit.c: goes on from a stored user message, or ends a turn. */
 void turn_proceed(struct turn *turn, const json *message);
 void turn_finish(struct turn *turn);
-/* Loads the session and its history again. */
-int turn_reload(struct turn *turn, struct error *err);

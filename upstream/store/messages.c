@@ -67,16 +67,6 @@ int store_delete_message(const char *session_id, const char *id, struct error *e
     return store_expect_change(changed, "Message", id, err);
 }
 
-int store_delete_messages_from(const char *session_id, const char *id, struct error *err)
-{
-    int changed = db_run(store_db(err), err,
-                         "DELETE FROM message WHERE session = " SESSION_KEY
-                         " AND key >= (SELECT key FROM message" BY_ID ")",
-                         "ss", session_id, id);
-
-    return store_expect_change(changed, "Message", id, err);
-}
-
 int store_delete_part(const char *session_id, const char *id, struct error *err)
 {
     int changed = db_run(store_db(err), err, "DELETE FROM part" BY_ID, "ss", session_id, id);

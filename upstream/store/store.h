@@ -50,8 +50,6 @@ int store_put_part(const json *part, struct error *err);
 json *store_get_message(const char *session_id, const char *id, struct error *err);
 json *store_get_part(const char *session_id, const char *id, struct error *err);
 int store_delete_message(const char *session_id, const char *id, struct error *err);
-/* That message and all after it. */
-int store_delete_messages_from(const char *session_id, const char *id, struct error *err);
 int store_delete_part(const char *session_id, const char *id, struct error *err);
 
 /* Appends a JSON list of {info, parts}, oldest first, without parsing anything: the last `limit`

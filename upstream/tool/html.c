@@ -209,9 +209,7 @@ static char *fence_for(const char *text, size_t least)
 {
     struct buf fence = {0};
 
-    for (size_t run; (text = strchr(text, '`')); text += run)
-        least = MAX_OF(least, (run = strspn(text, "`")) + 1);
-    buf_add_repeat(&fence, '`', least);
+    text_fence(&fence, text, least);
     return buf_detach(&fence);
 }
 

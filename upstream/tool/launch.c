@@ -66,12 +66,6 @@ const char *bash_shell(const json *config)
     return str_blank(shell) ? default_shell() : shell;
 }
 
-static void add_all(struct strv *list, const char *const *items)
-{
-    for (; *items; items++)
-        strv_add(list, *items);
-}
-
 /* Only what a commit on the work tree's own branch writes: no hook, config or other work tree. */
 static void allow_commits(struct strv *writable, const struct repo *repo)
 {
@@ -100,7 +94,7 @@ const struct sandbox *launch_sandbox(struct sandbox *sandbox, const json *config
     if (!settings || !json_bool(settings, NULL, json_bool(settings, "enabled", true)))
         return NULL;
     sandbox->offline = !json_bool(settings, "network", true);
-    add_all(&sandbox->writable, always_writable);
+    strv_add_all(&sandbox->writable, always_writable);
     strv_add(&sandbox->writable, project->git_dir ? project->root : project->directory);
     if (env_get("TMPDIR"))
         strv_add(&sandbox->writable, env_get("TMPDIR"));
@@ -130,8 +124,8 @@ void launch_init(struct launch *launch, const struct call *call, const char *com
         *word++ = str_is(path_name(shell), "zsh") ? "-f" : "--norc";
     *word++ = "-c";
     *word = command;
-    add_all(&launch->env, always_env);
-    add_all(&launch->env, on_terminal ? terminal_env : piped_env);
+    strv_add_all(&launch->env, always_env);
+    strv_add_all(&launch->env, on_terminal ? terminal_env : piped_env);
     for (const struct extension *const *each = extensions(); *each; each++)
         if ((*each)->shell_env)
             (*each)->shell_env(directory, call->session_id, &launch->env);

@@ -124,16 +124,6 @@ static void ask_for_address(struct call *call, const struct http_reply *reply)
     call->host->ask(call, send_request);
 }
 
-static bool same_origin(const char *url, const char *other)
-{
-    struct origin a, b = {0};
-    bool same = origin_parse(&a, url) && origin_parse(&b, other) && origin_equal(&a, &b);
-
-    origin_release(&a);
-    origin_release(&b);
-    return same;
-}
-
 static void follow(struct call *call, const char *location)
 {
     struct webfetch *fetch = call->state;
@@ -147,7 +137,7 @@ static void follow(struct call *call, const char *location)
                   endless ? "too many times" : "to an address that is not plain http or https");
         return;
     }
-    bool stays = same_origin(fetch->url, url);
+    bool stays = url_same_origin(fetch->url, url);
 
     if (!stays)
         fetch->barred = SCOPE_NOT_PUBLIC;

@@ -100,8 +100,7 @@ TEST(each_call_ends_once_unless_forgotten)
     jsonrpc_receive(rpc,
                     slice_of("[{\"id\":2,\"error\":{\"message\":\"no\"}}, {\"id\":3,\"result\":3},"
                              "{\"id\":1,\"result\":null}, {\"id\":1,\"result\":1}]"));
-    jsonrpc_fail_calls(rpc, "gone");
-    expect_log(&log, "error \"no\";result null;error \"gone\";");
+    expect_log(&log, "error \"no\";result null;");
     buf_release(&sent);
     jsonrpc_free(rpc);
 }

@@ -164,7 +164,8 @@ TEST(notes_follow_their_parts)
     assert_int_equal(store_each_message("s", NULL, describe, &seen, &err), 0);
     assert_string_equal(seen.data, "z:2:0 y:0:0 x:1:4 ");
 
-    assert_int_equal(store_delete_messages_from("s", "y", &err), 0);
+    assert_int_equal(store_delete_message("s", "x", &err), 0);
+    assert_int_equal(store_delete_message("s", "y", &err), 0);
     expect_list(messages("s", NULL, 0, NULL), "info.id", "z");
     assert_null(store_find_handle("s", 4, &err));
     expect_error(ERROR_NOT_FOUND, "#4");

@@ -35,8 +35,9 @@ TEST(a_link_cannot_end_its_own_sequence_or_run_a_script)
 
     line_link(&line, PLAIN, slice_of("a"), "https://example.test/\033\\\a b?x=1");
     line_link(&line, PLAIN, slice_of("b"), "javascript:alert(1)");
-    assert_string_equal(line_link_at(&line, 0), "https://example.test/%1B%5C%07%20b?x=1");
-    assert_null(line_link_at(&line, 1));
+    assert_string_equal(line_span_link(&line, &line.spans.at[0]),
+                        "https://example.test/%1B%5C%07%20b?x=1");
+    assert_null(line_span_link(&line, &line.spans.at[1]));
     line_release(&line);
 }
 

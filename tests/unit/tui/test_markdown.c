@@ -12,14 +12,14 @@ static void assert_shown(const char *text, int width, const char *expected)
     assert_rows(&rows, expected);
 }
 
-static struct style style_of(const struct line *line, const char *word)
+static const struct span *span_of(const struct line *line, const char *word)
 {
     struct line_step step = {0};
 
     while (line_next(line, &step) && !str_starts(line->text.data + step.at, word))
         ;
     assert_true(step.len);
-    return line->spans.at[step.span].style;
+    return &line->spans.at[step.span];
 }
 
 TEST(markup_becomes_style_and_links_keep_their_address)
@@ -28,10 +28,10 @@ TEST(markup_becomes_style_and_links_keep_their_address)
 
     markdown_render(&rows, slice_of("**a** `b` ~~c~~ [d](http://e.test) http://f.test <g> ~h~"), 80,
                     PLAIN);
-    assert_int_equal(style_of(rows.at, "a").attrs, ATTR_BOLD);
-    assert_int_equal(style_of(rows.at, "b").role, ROLE_CODE);
-    assert_int_equal(style_of(rows.at, "c").attrs, ATTR_STRIKE);
-    assert_string_equal(line_link_at(rows.at, 6), "http://e.test");
+    assert_int_equal(span_of(rows.at, "a")->style.attrs, ATTR_BOLD);
+    assert_int_equal(span_of(rows.at, "b")->style.role, ROLE_CODE);
+    assert_int_equal(span_of(rows.at, "c")->style.attrs, ATTR_STRIKE);
+    assert_string_equal(line_span_link(rows.at, span_of(rows.at, "d")), "http://e.test");
     assert_rows(&rows, "a b c d (http://e.test) http://f.test <g> ~h~\n");
     assert_shown("[a][1]\n\n[1]: http://a.test\n", 40, "[a][1]\n\n[1]: http://a.test\n");
 }
@@ -168,12 +168,12 @@ TEST(highlighting_carries_comments_over_lines)
 
     highlight_code(&rows, slice_of("if (f('\"', 1)) /* a\nb */ int s = \"x\\\"y\";\n"), "src/A.C",
                    9, 80);
-    assert_int_equal(style_of(&rows.at[0], "if").role, ROLE_KEYWORD);
-    assert_int_equal(style_of(&rows.at[0], "f(").role, ROLE_FUNCTION);
-    assert_int_equal(style_of(&rows.at[0], "1").role, ROLE_NUMBER);
-    assert_int_equal(style_of(&rows.at[1], "b").role, ROLE_COMMENT);
-    assert_int_equal(style_of(&rows.at[1], "int").role, ROLE_TYPE);
-    assert_int_equal(style_of(&rows.at[1], "y").role, ROLE_STRING);
+    assert_int_equal(span_of(&rows.at[0], "if")->style.role, ROLE_KEYWORD);
+    assert_int_equal(span_of(&rows.at[0], "f(")->style.role, ROLE_FUNCTION);
+    assert_int_equal(span_of(&rows.at[0], "1")->style.role, ROLE_NUMBER);
+    assert_int_equal(span_of(&rows.at[1], "b")->style.role, ROLE_COMMENT);
+    assert_int_equal(span_of(&rows.at[1], "int")->style.role, ROLE_TYPE);
+    assert_int_equal(span_of(&rows.at[1], "y")->style.role, ROLE_STRING);
     assert_rows(&rows, " 9  if (f('\"', 1)) /* a\n10  b */ int s = \"x\\\"y\";\n");
 }
 
@@ -184,8 +184,8 @@ TEST(diffs_are_numbered_and_can_be_cut_short)
     struct lines rows = {0};
 
     diff_render(&rows, patch, &(struct diff_view){.width = 30, .file_names = true});
-    assert_int_equal(style_of(&rows.at[1], "select").role, ROLE_KEYWORD);
-    assert_int_equal(style_of(&rows.at[2], "old").ground, GROUND_REMOVED);
+    assert_int_equal(span_of(&rows.at[1], "select")->style.role, ROLE_KEYWORD);
+    assert_int_equal(span_of(&rows.at[2], "old")->style.ground, GROUND_REMOVED);
     assert_rows(&rows, "q.sql\n  1   select\n  2 - -- old\n  2 + ++ new\n  ⋯\n 10   x\n 11 + y\n");
     diff_render(&rows, patch, &(struct diff_view){.width = 30, .max_lines = 1});
     assert_rows(&rows, "  1   select\n  … 4 more lines\n");

@@ -12,7 +12,7 @@
 
 enum { LAUNCH_MS = 15000, LABEL_BYTES = 30 };
 
-#define ADD_WORDS(list, ...) add_words(list, (const char *const[]){__VA_ARGS__, NULL})
+#define ADD_WORDS(list, ...) strv_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
 
 struct launch {
     struct strv argv, env;
@@ -52,12 +52,6 @@ void launch(struct strv *argv, struct strv *env)
     *job = (struct launch){*argv, *env};
     *argv = *env = (struct strv){0};
     worker_submit(launch_work, launch_done, job);
-}
-
-static void add_words(struct strv *list, const char *const *words)
-{
-    while (*words)
-        strv_add(list, *words++);
 }
 
 /* tmux and wt.exe both give "#" or ";" in an argument a meaning. */

@@ -10,8 +10,8 @@ void screen_begin(void);
  * has none. It covers what was put there before; left to right is fastest. NULL is an empty line,
  * and what lies off the screen is dropped. */
 void screen_put(int row, int column, int width, const struct line *line, enum ground ground);
-/* A row of the frame being built, or after screen_end of the one shown: for line_mark, copying and
- * line_link_at. NULL if off the screen. */
+/* A row of the frame being built, or after screen_end of the one shown: for line_mark and copying.
+ * NULL if off the screen. */
 struct line *screen_row(int row);
 /* Shows the real cursor there. */
 void screen_cursor(int row, int column);

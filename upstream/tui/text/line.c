@@ -298,13 +298,6 @@ int line_column(const struct line *line, size_t offset)
     return step.column;
 }
 
-const char *line_link_at(const struct line *line, int column)
-{
-    struct line_step step = step_to(line, column);
-
-    return step.len && column >= 0 ? line_span_link(line, &line->spans.at[step.span]) : NULL;
-}
-
 void line_copy_text(struct buf *out, const struct line *line, int from, int to)
 {
     size_t start = out->len, len;

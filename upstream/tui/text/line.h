@@ -53,8 +53,6 @@ void line_mark(struct line *line, int from, int to, enum ground ground);
 
 /* The column at which the byte at `offset` of line->text stands. */
 int line_column(const struct line *line, size_t offset);
-/* The address linked at a column, or NULL. */
-const char *line_link_at(const struct line *line, int column);
 /* Appends the text of the columns from `from` up to `to`, without ATTR_FRAME and trailing spaces.
  */
 void line_copy_text(struct buf *out, const struct line *line, int from, int to);

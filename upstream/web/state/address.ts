@@ -32,7 +32,7 @@ export function addressOf({ server = activeUrl, folder = directory.value, sessio
   return `/${encoded}${session ? `/session/${session}` : ""}${String(query) && `?${query}`}`;
 }
 
-export function readAddress() {
+function readAddress() {
   sessionID.value = /\/session\/(\w+)$/.exec(location.pathname)?.[1];
   pageName.value = new URLSearchParams(location.search).get("page") ?? undefined;
 }

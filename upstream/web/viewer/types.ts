@@ -1,5 +1,5 @@
 // The shapes of docs/review.md.
-export type Side = "new" | "old";
+type Side = "new" | "old";
 
 export interface ChangedFile {
   path: string;

@@ -16,7 +16,7 @@ export interface Whisper {
   models: { name: string; megabytes?: number; ready: boolean; done?: number; total?: number; problem?: string }[];
 }
 
-export interface Recognition {
+interface Recognition {
   lang: string;
   continuous: boolean;
   interimResults: boolean;

@@ -99,7 +99,7 @@ export const webAddress = (url?: string) => (url && /^https?:\/\//.test(url) ? u
 export const routeOf = (kind: "project" | "slot" | "agent", id: string) => `/cockpit/${kind}/${encodeURIComponent(id)}`;
 
 /** In a new tab, so that the dashboard stays. */
-export function openTab(address?: string) {
+function openTab(address?: string) {
   if (address) window.open(address, "_blank", "noopener");
 }
 
