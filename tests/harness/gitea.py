@@ -6,8 +6,9 @@ import os
 import subprocess
 import urllib.request
 
-from .agent import REPOSITORY, wait_for
+from .agent import wait_for
 from .server import free_port, token
+from .tools import conda_tool
 
 PASSWORD = "test-password"
 GITEA_CONFIG = """
@@ -43,7 +44,7 @@ class Gitea:
         self.url, self.owner = f"http://127.0.0.1:{port}", owner
         self.api = f"{self.url}/api/v1"
         (folder / "app.ini").write_text(GITEA_CONFIG.format(port=port))
-        program = subprocess.check_output([REPOSITORY / "release/tool", "gitea"], text=True).strip()
+        program = conda_tool("gitea")
         line = [program, "--work-path", folder, "--config", folder / "app.ini"]
         options = {"env": {"HOME": str(folder), "PATH": os.environ["PATH"]}, "stdout": subprocess.DEVNULL}
         subprocess.check_call([*line, "migrate"], **options)

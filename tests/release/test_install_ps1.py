@@ -6,7 +6,7 @@ import pytest
 
 from github import NEWER, OLDER, stub
 from harness.agent import REPOSITORY
-from programs import script
+from harness.tools import conda_tool
 
 FAKE_WSL = """#!/bin/sh
 [ "$1" != --distribution ] || { [ "$2" = Debian ] && shift 2; } || exit 1
@@ -24,7 +24,7 @@ def powershell(user, github):
     user.env |= {"PATH": f"{user.root}/windows:{user.env['PATH']}", "LOCALAPPDATA": f"{user.root}/windows/Local"}
     user.env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     user.env |= {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
-    program = script("tool", "pwsh", "powershell")
+    program = conda_tool("pwsh", "powershell")
 
     def run(command):
         line = [program, "-NoProfile", "-Command", f"try {{ {command} }} catch {{ $_.Exception.Message; exit 1 }}"]
