@@ -70,7 +70,7 @@ def test_the_reference_server_gives_tools_resources_and_prompts(everything, agen
     "auth/scope-omitted-when-undefined", "auth/scope-step-up", "auth/scope-retry-limit",
     "auth/token-endpoint-auth-basic", "auth/token-endpoint-auth-post", "auth/token-endpoint-auth-none",
     "auth/pre-registration", "auth/2025-03-26-oauth-metadata-backcompat", "auth/2025-03-26-oauth-endpoint-fallback",
-    "auth/resource-mismatch",
+    "auth/resource-mismatch", "auth/offline-access-scope", "auth/offline-access-not-supported",
 ])
 def test_the_conformance_suite_finds_no_fault(scenario, tmp_path):
     line = ["node", "--import", FOLDER / "older_node.mjs", PACKAGES / "conformance/dist/index.js", "client"]
@@ -83,4 +83,5 @@ def test_the_conformance_suite_finds_no_fault(scenario, tmp_path):
     faults = [check for check in checks if check["status"] in ("FAILURE", "WARNING")
               and not (check["id"] == "client-sse-retry-timing" and check["details"].get("tooEarly") is False)]
     assert not faults and any(check["status"] == "SUCCESS" for check in checks), run.stderr[-3000:]
+    assert all(check["status"] == "SUCCESS" for check in checks if check["id"] == "sep-2207-offline-access-requested")
     assert "Traceback" not in run.stderr

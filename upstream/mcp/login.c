@@ -8,6 +8,7 @@
 #include "mcp/discover.h"
 #include "mcp/internal.h"
 #include "mcp/tokens.h"
+#include "provider/entry.h"
 
 /* Where OpenCode listens, and so what clients that were registered by hand expect. */
 #define CALLBACK_PATH "/mcp/oauth/callback"
@@ -123,6 +124,11 @@ static void choose_scope(struct mcp_login *login)
     add_words(&words, json_str_or(login->settings, "scope", challenged));
     JSON_EACH (scope, words.len ? NULL : json_get(login->found, "scopes"))
         add_words(&words, json_str(scope, NULL));
+    /* Many issuers give a refresh token only for this. A client registered by hand may lack it. */
+    if (words.len && !json_get(login->settings, "scope") &&
+        !json_get(login->settings, "clientId") &&
+        entry_list_holds(json_at(login->found, "issuer.scopes_supported"), "offline_access"))
+        strv_add_once(&words, "offline_access");
     char *scope = strv_join(&words, " ");
 
     json_set_str(login->stored, "scope", *scope ? scope : NULL);

@@ -238,11 +238,26 @@ TEST(variants_follow_the_protocol_and_the_model)
     assert_json(json_at(variants_of("@ai-sdk/openai", "gpt-5.5", "{}"), "xhigh.reasoningEffort"),
                 "'xhigh'");
     assert_json(variants_of(chat, "plain", "{}"), "{}");
+    assert_json(variants_of("@ai-sdk/xai", "grok-4", "{'reasoning':true}"), "{}");
     assert_json(variants_of(chat, "m",
                             "{'reasoning_options':[{'type':'effort','values':[null,'low','high']}],"
                             "'variants':{'low':{'disabled':true},'own':{'topP':1}}}"),
                 "{'none':{'reasoningEffort':'none'},'high':{'reasoningEffort':'high'},"
                 "'own':{'topP':1}}");
+}
+
+TEST(seeing_images_does_not_mean_reading_pdfs)
+{
+    const char *chat = "@ai-sdk/openai-compatible";
+
+    variants_of(chat, "gpt-5", "{'modalities':{'input':['text','image']}}");
+    assert_true(found->sees_images && !found->reads_pdfs);
+    variants_of(chat, "llava", "{'attachment':true}");
+    assert_true(found->sees_images && !found->reads_pdfs);
+    variants_of(chat, "m", "{'modalities':{'input':['image','pdf']}}");
+    assert_true(found->reads_pdfs);
+    variants_of(chat, "claude-opus-5", "{}");
+    assert_true(found->reads_pdfs);
 }
 
 TEST(the_small_model_stays_with_its_provider)
@@ -327,6 +342,7 @@ int main(void)
         CASE(the_catalog_can_move_a_model_and_fill_in_its_address),
         CASE(the_config_lies_over_what_is_built_in),
         CASE(variants_follow_the_protocol_and_the_model),
+        CASE(seeing_images_does_not_mean_reading_pdfs),
         CASE(the_small_model_stays_with_its_provider),
         CASE(cost_follows_the_tier_of_the_prompt),
         CASE(the_output_cap_leaves_room_for_input),
