@@ -58,6 +58,16 @@ static int mend_escapes(struct buf *mended, struct slice text, bool exact, struc
     return 0;
 }
 
+/* cJSON stops at the bracket that is one too many, and gives no reason. */
+static bool is_too_deep(struct slice text, size_t at)
+{
+    struct slice read = slice_part(text, 0, at);
+
+    return at < text.len && (text.data[at] == '[' || text.data[at] == '{') &&
+           slice_count(read, '[') + slice_count(read, '{') >=
+               slice_count(read, ']') + slice_count(read, '}') + CJSON_NESTING_LIMIT;
+}
+
 static json *parse(struct slice text, bool exact, struct error *err)
 {
     struct buf mended = {0};
@@ -74,7 +84,10 @@ static json *parse(struct slice text, bool exact, struct error *err)
         size_t at = end ? (size_t)(end - text.data) : 0;
 
         if (!value || slice_trim(slice_part(text, at, text.len)).len) {
-            fail_at(err, text, at, value ? "text after the JSON value" : "invalid JSON");
+            fail_at(err, text, at,
+                    value                   ? "text after the JSON value"
+                    : is_too_deep(text, at) ? "JSON nested too deeply"
+                                            : "invalid JSON");
             json_free(value);
             value = NULL;
         }

@@ -147,6 +147,9 @@ static int scan_path(struct scan *scan, const char *path, int depth, bool from_p
                               MAX_ENTRIES);
     if (finding == FOUND_FILE && strcasecmp(path_extension(path), ".md") == 0)
         return add_entry(scan, path, from_project);
+    if (finding == FOUND_FOLDER && depth > MAX_DEPTH)
+        strv_take(&scan->layers->config->warnings,
+                  xasprintf("%s is skipped: it is more than %d folders deep", path, MAX_DEPTH));
     if (finding != FOUND_FOLDER || depth > MAX_DEPTH)
         return 0;
     int rc = folder_list(&names, path, scan->err);

@@ -108,7 +108,8 @@ static void add_mentions(const struct turn *turn)
 
     JSON_EACH (part, json_bool(turn->prompt, "mentions", false) ? parts : NULL)
         if (json_is(part, "type", "text") && !json_bool(part, "synthetic", false))
-            mentions_add(parts, json_str(part, "text"), turn->context->instance);
+            mentions_add(parts, json_str(part, "text"), turn->context->instance,
+                         turn->context->session);
 }
 
 static void have_context(void *arg, struct context *context, struct error *err)

@@ -16,7 +16,7 @@ enum { SHELL_TIMEOUT_MS = 120000, SHELL_MAX_BYTES = 1 << 20, MAX_POSITION = 99 }
 
 struct expansion {
     struct instance *instance;
-    json *call, *command;
+    json *session, *call, *command;
     const char *arguments;
     struct strv words;
     size_t highest; /* the position that takes all the remaining words */
@@ -240,7 +240,7 @@ static json *make_prompt(const struct expansion *expansion)
                                json_get(command, "variant"));
 
         json_append(parts, json_build("{type:'text', text:S}", text));
-        mentions_add(parts, buf_str(&expansion->written), expansion->instance);
+        mentions_add(parts, buf_str(&expansion->written), expansion->instance, expansion->session);
         if (json_get(own, "model"))
             json_set(prompt, "variant", NULL);
         /* The command's own agent and model are for this turn only. */
@@ -267,6 +267,7 @@ static void conclude(void *arg)
     strv_release(&expansion->words);
     json_free(expansion->command);
     json_free(expansion->call);
+    json_free(expansion->session);
     instance_drop(expansion->instance);
     free(expansion);
 }
@@ -291,15 +292,16 @@ static json *find_command(struct instance *instance, const char *name, struct er
     return found;
 }
 
-void command_expand(struct instance *instance, const json *call, command_fn done, void *arg)
+void command_expand(struct instance *instance, const json *session, const json *call,
+                    command_fn done, void *arg)
 {
     if (server_prompt_expand(instance, call, done, arg))
         return;
     struct expansion *expansion = xmalloc(sizeof(*expansion));
     const char *name = json_str_or(call, "command", "");
 
-    *expansion =
-        (struct expansion){instance_hold(instance), json_copy(call), .done = done, .arg = arg};
+    *expansion = (struct expansion){instance_hold(instance), json_copy(session), json_copy(call),
+                                    .done = done, .arg = arg};
     expansion->arguments = json_str_or(expansion->call, "arguments", "");
     expansion->command = find_command(instance, name + (*name == '/'), &expansion->err);
     text_split_words(&expansion->words, expansion->arguments);

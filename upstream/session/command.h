@@ -11,8 +11,10 @@ typedef void (*command_fn)(void *arg, json *prompt, struct error *err);
 
 /* Makes a prompt of `call`, which is {command, arguments, agent?, model?, variant?, parts?, ...}.
  * `done` may be called before this returns. */
-void command_expand(struct instance *instance, const json *call, command_fn done, void *arg);
+void command_expand(struct instance *instance, const json *session, const json *call,
+                    command_fn done, void *arg);
 
 /* Appends a file part for each @path in `text` that exists, with an optional :FIRST-LAST, and an
- * agent part for each @subagent. */
-void mentions_add(json *parts, const char *text, const struct instance *instance);
+ * agent part for each @subagent. The session is told if there are too many. */
+void mentions_add(json *parts, const char *text, const struct instance *instance,
+                  const json *session);

@@ -7,8 +7,9 @@
 #include "base/text.h"
 #include "session/agent.h"
 #include "session/command.h"
+#include "session/sessions.h"
 
-enum { MAX_MENTIONS = 20 };
+enum { MAX_MENTIONS = 100 };
 
 /* Cuts a final :12 or :12-18 (or #L12-18) off `name`, and gives it as a URL's query. */
 static char *cut_range(char *name)
@@ -87,11 +88,13 @@ static bool is_listed(const json *parts, const json *part)
     return false;
 }
 
-void mentions_add(json *parts, const char *text, const struct instance *instance)
+void mentions_add(json *parts, const char *text, const struct instance *instance,
+                  const json *session)
 {
     size_t count = 0;
 
-    for (const char *at = strchr(text, '@'); at && count < MAX_MENTIONS; at = strchr(at + 1, '@')) {
+    for (const char *at = strchr(text, '@'); at && count <= MAX_MENTIONS;
+         at = strchr(at + 1, '@')) {
         if (at > text && !isspace((unsigned char)at[-1]) && at[-1] != '(')
             continue;
         bool quoted = at[1] == '"';
@@ -99,11 +102,12 @@ void mentions_add(json *parts, const char *text, const struct instance *instance
                              strcspn(at + 1 + quoted, quoted ? "\"\n" : " \t\r\n")};
         json *part = name.len < 1024 ? resolve(name, instance) : NULL;
 
-        if (part && !is_listed(parts, part)) {
+        if (part && !is_listed(parts, part) && ++count <= MAX_MENTIONS)
             json_append(parts, part);
-            count++;
-        } else {
+        else
             json_free(part);
-        }
     }
+    if (count > MAX_MENTIONS)
+        session_notice(session, "warning", "Only the first %d mentions are attached.",
+                       MAX_MENTIONS);
 }

@@ -49,7 +49,7 @@ static void expand(struct api_request *request, json *call)
     json *session = route_session_at(request, &instance);
 
     if (session)
-        command_expand(instance, call, send_prompt, request);
+        command_expand(instance, session, call, send_prompt, request);
     instance_drop(instance);
     json_free(session);
     json_free(call);
