@@ -26,6 +26,9 @@ endforeach()
 
 add_subdirectory(fuzz)
 
+# The tests build this themselves; the target only tells the linter how.
+add_library(full_disk MODULE EXCLUDE_FROM_ALL harness/full_disk.c)
+
 function(add_pytest name group file program)
   add_test(NAME ${name} COMMAND ${PYTEST} -q tests/${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS ${group} TIMEOUT 600

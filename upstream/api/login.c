@@ -1,5 +1,6 @@
 #include "api/login.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,7 +62,14 @@ static int read_or_make_password(struct buf *password, int fd)
     if (password->len)
         return 0;
     random_word(password, PASSWORD_CHARS);
-    return ftruncate(fd, 0) < 0 ? -1 : fd_write_all(fd, buf_slice(password));
+    if (ftruncate(fd, 0) == 0 && fd_write_all(fd, buf_slice(password)) == 0)
+        return 0;
+    /* What a full disk let through would be taken for a short password. */
+    int cause = errno;
+
+    if (ftruncate(fd, 0) == 0)
+        errno = cause;
+    return -1;
 }
 
 char *login_generated_password(struct error *err)

@@ -94,25 +94,31 @@ static bool has_attributes(const char *path)
 #endif
 }
 
-/* Opens an empty file that can take the place of `old`, or gives -1. */
+/* Opens an empty file that can take the place of `old`, or gives -1: with errno set if there was
+ * no room for one, and otherwise 0. */
 static int open_copy(struct stage *stage, const struct stat *old)
 {
     struct stat copy;
     int fd;
 
-    if (old->st_nlink > 1 || has_attributes(stage->save->path))
+    if (old->st_nlink > 1 || has_attributes(stage->save->path)) {
+        errno = 0;
         return -1;
+    }
     stage->spare = spare_name(stage->save->path);
     fd = open(stage->spare, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     /* A file on another device than its folder is mounted there, and cannot be renamed over. */
     if (fd >= 0 && fstat(fd, &copy) == 0 && copy.st_dev == old->st_dev &&
         fchown(fd, old->st_uid, old->st_gid) == 0 && fchmod(fd, old->st_mode & 07777) == 0)
         return fd;
+    int cause = fd < 0 && (errno == ENOSPC || errno == EDQUOT) ? errno : 0;
+
     if (fd >= 0) {
         close(fd);
         unlink(stage->spare);
     }
     str_set(&stage->spare, NULL);
+    errno = cause;
     return -1;
 }
 
@@ -128,6 +134,9 @@ static int stage_replacement(struct stage *stage)
     fd = open_copy(stage, &old);
     if (fd >= 0)
         return write_at(fd, 0, save->after);
+    /* Where overwriting takes room, as on btrfs and APFS, it could fail halfway. */
+    if (errno)
+        return -1;
     stage->grown = true;
     return write_in_place(save->path, save->before.len,
                           slice_part(save->after, save->before.len, SIZE_MAX));

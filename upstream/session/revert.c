@@ -220,6 +220,9 @@ static void files_moved(void *arg)
     VEC_EACH (file, job->restored.files)
         if (!files.len || !str_is(files.at[files.len - 1], *file))
             strv_add(&files, *file);
+    if (!session && files.len)
+        error_fill_prefix(
+            &job->err, "%zu of the files changed, but not the conversation; try again", files.len);
     if (session && *left)
         session_notice(session, "warning", "Not restored: %s", left);
     if (session) {

@@ -28,7 +28,7 @@ struct undo {
 };
 
 /* Takes `fields`. */
-static void put_note(const struct turn *turn, json *fields)
+static void put_note(const struct turn *turn, json *fields, struct error *err)
 {
     const struct context *context = turn->context;
     char *key = turn->moves ? xasprintf("undo%d", turn->moves) : xstrdup("undo");
@@ -37,11 +37,11 @@ static void put_note(const struct turn *turn, json *fields)
     json_set_str(fields, "directory",
                  context->workspace ? context->instance->project->directory : NULL);
     json_add(note, key, fields);
-    session_note(context->id, turn->first_part_id, note, NULL);
+    session_note(context->id, turn->first_part_id, note, err);
     free(key);
 }
 
-static void record(const struct undo *undo)
+static void record(struct undo *undo)
 {
     const struct turn *turn = undo->turn;
     json *fields =
@@ -51,7 +51,7 @@ static void record(const struct undo *undo)
                          undo->after.id[0] ? undo->after.id : NULL,
                          undo->before.skipped.len ? json_strings(&undo->before.skipped) : NULL);
 
-    put_note(turn, fields);
+    put_note(turn, fields, undo->err.message ? NULL : &undo->err);
     if (undo->err.message)
         session_notice(turn->context->session, "warning",
                        "This turn's changes to files cannot be undone: %s", undo->err.message);
@@ -146,7 +146,7 @@ void undo_before_write(struct turn *turn, const struct call *call, loop_fn ready
         turn->undo->project = turn->context->instance->project;
         if (!json_bool(context_config(turn->context), "snapshot", true)) {
             error_fill(&turn->undo->err, ERROR_FAILED, "the config turns snapshots off");
-            put_note(turn, json_build("{failed:s}", turn->undo->err.message));
+            put_note(turn, json_build("{failed:s}", turn->undo->err.message), NULL);
         }
     }
     struct waiting *waiting = VEC_PUSH(turn->undo->queue);

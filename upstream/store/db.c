@@ -4,14 +4,26 @@
 
 #include "store/connection.h"
 
+/* SQLite does not keep the cause of a failed commit, but errno still holds it. */
+static int system_cause(struct db *db)
+{
+    bool of_disk = errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO;
+
+    return of_disk ? errno : sqlite3_system_errno(db->sqlite);
+}
+
 int db_fail(struct db *db, struct error *err)
 {
-    int code = sqlite3_errcode(db->sqlite), cause = sqlite3_system_errno(db->sqlite);
+    int cause = system_cause(db), code = sqlite3_errcode(db->sqlite);
     const char *said = sqlite3_errmsg(db->sqlite);
     bool from_system = (code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause;
 
     if (code == SQLITE_FULL || (from_system && cause == ENOSPC))
         return error_set(err, "cannot write to %s: the disk is full", db->path);
+    /* Having failed to create a journal, SQLite tries to read it, and reports that failure. */
+    if (code == SQLITE_CANTOPEN && cause == ENOENT)
+        return error_set(err, "cannot write beside %s: the disk is full, or the folder is gone",
+                         db->path);
     if (from_system)
         return error_set(err, "cannot use %s: %s", db->path, strerror(cause));
     if (code == SQLITE_BUSY)

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __linux__
@@ -286,27 +285,9 @@ static int create(struct db *db, const struct db_spec *spec, struct error *err)
     return rc;
 }
 
-/* Waits for the right to create or replace the file. Closing the result gives it up. */
-static int lock_setup(const char *path, struct error *err)
-{
-    char *folder = path_parent(path), *name = xasprintf("%s.lock", path);
-    int fd = -1;
-
-    if (folder_make(folder, 0700, err) == 0) {
-        fd = open(name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-        if (fd < 0)
-            error_fill_errno(err, "cannot create %s", path);
-        while (fd >= 0 && flock(fd, LOCK_EX) < 0 && errno == EINTR)
-            continue;
-    }
-    free(folder);
-    free(name);
-    return fd;
-}
-
 static int set_up(struct db *db, const struct db_spec *spec, struct error *err)
 {
-    int lock = lock_setup(db->path, err);
+    int lock = file_lock(db->path, err);
 
     if (lock < 0)
         return -1;

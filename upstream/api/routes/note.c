@@ -29,16 +29,22 @@ static char *project_file(const struct project *project)
 static int append(const char *path, struct slice bytes, struct error *err)
 {
     char *folder = path_parent(path);
-    int fd = folder_make(folder, 0777, err) < 0
-                 ? -2
-                 : open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    int rc = fd == -2                                ? -1
-             : fd < 0 || fd_write_all(fd, bytes) < 0 ? error_errno(err, "cannot write %s", path)
-                                                     : 0;
+    bool existed = file_exists(path);
+    int rc = folder_make(folder, 0777, err);
 
-    if (fd >= 0)
-        close(fd);
     free(folder);
+    int fd = rc < 0 ? -1 : open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return rc < 0 ? -1 : error_errno(err, "cannot write %s", path);
+    off_t size = lseek(fd, 0, SEEK_END);
+
+    /* Half a note would be an instruction, and an empty file would hide the next in line. */
+    if (fd_write_all(fd, bytes) < 0) {
+        rc = error_errno(err, "cannot write %s", path);
+        if (ftruncate(fd, size) == 0 && !existed)
+            unlink(path);
+    }
+    close(fd);
     return rc;
 }
 
