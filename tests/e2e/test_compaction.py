@@ -231,3 +231,12 @@ def test_an_imported_session_goes_on_from_opencodes_own_summary(each_agent, serv
     assert b"Forgotten." not in request.raw and b"Half a" not in request.raw
     assert each_agent.results() == ["[Tool output pruned: 7 chars; read_tool_result #2]", "whole"]
     assert server.get("/session/ses_1/todo") == todos
+
+
+@pytest.mark.overlay
+def test_the_chosen_system_and_tone_outlast_a_summary(agent):
+    narrow(agent)
+    agent.write(agent.config_dir / "prompts/core/mine.md", "You are MINE.")
+    agent.write(agent.config_dir / "prompts/tone/curt.md", "Be CURT.")
+    agent.run(long_task(agent), "--system", "mine", "--tone", "curt", side=["THE SUMMARY"])
+    assert after_summary(agent).system.split()[:5] == ["You", "are", "MINE.", "Be", "CURT."]

@@ -142,3 +142,15 @@ def test_a_local_server_that_is_down_is_named(agent):
         agent.configure_provider(baseURL=f"http://{address}/v1", maxRetries=0)
         run = agent.run([], code=1)
     assert address in run.err and "running" in run.err
+
+
+@pytest.mark.parametrize("what", ["catalog", "login", "mcp", pytest.param("update", marks=pytest.mark.overlay)])
+def test_every_kind_of_request_takes_the_proxy_and_its_root(behind_proxy, proxy, certificates, what):
+    agent, base = behind_proxy, f"https://model.test/{what}"
+    agent.configure(mcp={"s": {"type": "remote", "url": base, "oauth": False}} if what == "mcp" else {})
+    env = {"NODE_EXTRA_CA_CERTS": str(certificates / "ca.pem"), "OPENCODE_MODELS_URL": base}
+    env |= {f"{agent.prefix}RELEASE_API": base, f"{agent.prefix}RELEASE_REPO": "owner/repo"}
+    words = {"catalog": "models --refresh", "login": "auth login github-copilot", "mcp": "mcp list"}
+    typed = "2\nmodel.test\n" if what == "login" else ""
+    agent.command(*words.get(what, "update --check").split(), env=env, input=typed, code=None)
+    assert any(request.path.startswith(f"/{what}") for request in proxy.page_requests)

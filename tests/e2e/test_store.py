@@ -44,6 +44,23 @@ def test_sixteen_runs_start_at_once_on_an_empty_folder(agent, wal):
     assert not list(agent.data_dir.glob("*damaged*"))
 
 
+def test_sixteen_processes_edit_search_and_delete_on_one_new_store(agent):
+    def step(request):
+        name = request.user_texts[0].split()[0]
+        return "Done." if len(request.results) == 3 else {"shell": f"echo {len(request.results)} >> {name}"}
+
+    agent.model.play([step] * 48)
+    runs = [agent.start("run", "--format", "json", f"task{n}") for n in range(12)]
+    searches = [agent.start("session", "search", "task") for _ in range(4)]
+    agent.command("session", "delete", runs[0].finish().session)
+    for n, run in list(enumerate(runs))[1:]:
+        assert "error" not in run.finish().err and "warning" not in run.err
+        assert agent.read(f"task{n}") == "0\n1\n2\n" and len(agent.parts("tool", run.finish().session)) == 3
+    assert all("cannot" not in search.finish(None).err for search in searches)
+    assert len(agent.command("session", "search", "task", "--format", "json").json) == 11
+    assert sql(database(agent), "PRAGMA integrity_check") == [("ok",)]
+
+
 def test_the_files_are_private(agent):
     agent.run(["ok"], umask=0)
     assert agent.data_dir.stat().st_mode & 0o777 == 0o700
@@ -117,7 +134,7 @@ def test_a_write_that_finds_no_room_is_reported_and_loses_nothing(agent):
     limit = stored_bytes(agent) + 300_000
     failed = agent.run([{"text": "x" * 900_000, "chunk": 100_000}], "-c", prompt="Second.",
                        preexec_fn=limit_file_size, stdout=subprocess.DEVNULL, code=1)
-    assert "sessions.db" in failed.err
+    assert "sessions.db: File too large" in failed.err
     assert texts(agent)[:3] == ["First.", "Kept.", "Second."]
     assert agent.run(["Going on."], "-c").out == "Going on.\n"
 

@@ -1,5 +1,8 @@
 """Turns over the API: the queue, permissions, questions, the shell and structured output."""
 
+import time
+from pathlib import Path
+
 import pytest
 
 from harness import call, in_background, wait_for
@@ -225,3 +228,36 @@ def test_no_reply_holds_a_key(server, agent):
 
 def test_a_killed_server_keeps_all_that_it_acknowledged(agent):
     kill_and_resume(agent, rounds=12)
+
+
+def test_a_stop_while_a_call_streams_runs_nothing_and_the_next_prompt_works(each_agent, serve):
+    server = serve(each_agent)
+    stall, text = (1, "Soon.") if each_agent.protocol == "gemini" else (3, "")  # its calls come whole
+    server.model.play([{"text": text, "shell": "touch ran", "chunk": 5, "stall": stall}, "Back."])
+    session, events = server.session(), server.events()
+    server.prompt(session, wait=False)
+    events.next("message.part.updated", lambda event: event["part"]["type"] == "tool" or "time" in event["part"])
+    wait_for(server.model.stalled.is_set)
+    server.post(f"/session/{session}/abort")
+    events.next("session.idle")
+    assert server.prompt(session, "Go on.")["info"]["finish"] == "stop"
+    assert not (each_agent.project / "ran").exists()
+    assert {part["state"]["status"] for part in each_agent.parts("tool")} <= {"error"}
+
+
+@pytest.mark.skipif(not Path("/proc/self").exists(), reason="needs /proc")
+@pytest.mark.parametrize("step", [{"stall": "head"}, {"shell": "touch began; sleep 600"}], ids=["model", "command"])
+def test_waiting_means_no_wakeups(server, step):
+    def wakeups():
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        return next(line for line in status.splitlines() if line.startswith("voluntary_ctxt"))
+
+    def is_quiet():
+        before = wakeups()
+        time.sleep(0.6)
+        return wakeups() == before
+
+    server.model.play([step])
+    server.prompt(server.session(title="Waiting"), wait=False)
+    wait_for(lambda: server.model.stalled.is_set() or (server.agent.project / "began").exists())
+    wait_for(is_quiet)

@@ -197,3 +197,17 @@ def test_inline_rows_are_printed_once_into_the_scrollback(agent, tui):
     assert [history.count(f"Paragraph {number}.") for number in range(40)] == [1] * 40
     assert history.count("Run touch made") == history.count("> Go on") == 1
     assert b"\x1b[?1049h" not in screen.written()
+
+
+def test_a_retry_shows_its_reason_and_counts_down(agent, tui):
+    agent.model.play([{"status": 429, "headers": {"retry-after": "200"}, "body": {"error": {"message": "Slow down"}}}])
+    screen = tui()
+    screen.send("Go", "Retry 1 in", "Slow down")
+
+    def seconds():
+        found = re.search(r"Retry 1 in (\d+)s", screen.screen())
+        return found and int(found[1])
+
+    first = wait_for(seconds)
+    wait_for(lambda: (seconds() or first) < first)
+    screen.escape("Retry 1 in")

@@ -40,8 +40,22 @@ static char *summary(const struct reader *reader)
     return buf_detach(&out);
 }
 
-/* The outcome is the same wherever the bytes are cut, and a stream that stops early is never whole
- * with less than all its blocks. */
+/* Calls are run, and text is taken as the answer, only from a reply that counts as whole. */
+static void expect_same_blocks(const struct reply *reply, const struct reply *whole)
+{
+    assert_int_equal(reply->finish, whole->finish);
+    assert_int_equal(reply->blocks.len, whole->blocks.len);
+    for (size_t i = 0; i < whole->blocks.len; i++) {
+        const struct reply_block *got = &reply->blocks.at[i], *wanted = &whole->blocks.at[i];
+
+        assert_string_equal(buf_str(&got->text), buf_str(&wanted->text));
+        assert_true(!wanted->name || str_is(got->name, wanted->name));
+        assert_true(!wanted->replay || json_equal(got->replay, wanted->replay));
+    }
+}
+
+/* The outcome is the same wherever the bytes are cut, and a stream that stops at any byte is never
+ * whole with less than all its content. */
 static void expect(const struct wire *wire, const char *quoted_stream, const char *quoted_outcome)
 {
     char *text = requote(quoted_stream), *outcome = requote(quoted_outcome);
@@ -61,7 +75,7 @@ static void expect(const struct wire *wire, const char *quoted_stream, const cha
         char *seen = summary(&reader);
         assert_string_equal(seen, outcome);
         if (partial.complete)
-            assert_int_equal(partial.reply.blocks.len, reader.reply.blocks.len);
+            expect_same_blocks(&partial.reply, &reader.reply);
         assert_true(reader.error || !partial.error);
         free(seen);
         reader_release(&reader);
@@ -183,6 +197,33 @@ TEST(gemini_signatures_stay_with_their_parts)
            "i:g({'k':1}){'google':{'callId':'i'}} stop 5/4/0/2/3");
 }
 
+TEST(arguments_in_pieces_count_only_once_the_reply_has_ended)
+{
+    expect(&wire_chat,
+           CALL("'index':0,'id':'a','function':{'name':'rm','arguments':'{}'}")
+           CALL("'index':1,'id':'b','function':{'name':'rm','arguments':'[1'}")
+           CALL("'index':1,'function':{'arguments':'2]'}") FINISH("tool_calls") EVENT("[DONE]"),
+           "a:rm({}) b:rm([12]) calls");
+    expect(&wire_anthropic,
+           BLOCK("start", "'index':0,'content_block':{'type':'tool_use','id':'a','name':'rm','input':{}}")
+           BLOCK("delta", "'index':0,'delta':{'type':'input_json_delta','partial_json':'[1'}")
+           BLOCK("delta", "'index':0,'delta':{'type':'input_json_delta','partial_json':'2]'}")
+           BLOCK("stop", "'index':0")
+           EVENT("{'type':'message_delta','delta':{'stop_reason':'tool_use'}}") EVENT("{'type':'message_stop'}"),
+           "a:rm([12]) calls");
+    expect(&wire_responses,
+           ITEM("added", 0, "'type':'function_call','call_id':'a','name':'rm'")
+           EVENT("{'type':'response.function_call_arguments.delta','output_index':0,'delta':'[1'}")
+           EVENT("{'type':'response.function_call_arguments.delta','output_index':0,'delta':'2]'}")
+           ITEM("done", 0, "'type':'function_call','call_id':'a','name':'rm','arguments':'[12]'")
+           EVENT("{'type':'response.completed','response':{}}"),
+           "a:rm([12]) calls");
+    expect(&wire_gemini,
+           PARTS("{'functionCall':{'name':'rm'}}", "")
+           PARTS("{'functionCall':{'name':'rm','args':{'k':12}}}", ",'finishReason':'STOP'"),
+           "*:rm({}) *:rm({'k':12}) stop");
+}
+
 TEST(errors_inside_a_stream_are_errors)
 {
     expect(&wire_chat, DELTA("'content':'a'") FINISH("stop") EVENT("{'error':{'code':400}}"), "text(a) error");
@@ -207,6 +248,21 @@ TEST(a_stream_without_its_end_is_cut)
 }
 /* clang-format on */
 
+TEST(a_reply_of_endless_calls_is_an_error)
+{
+    struct reader reader;
+
+    reader_init(&reader, &wire_gemini, (struct quirks){0});
+    char *event = requote(PARTS("{'functionCall':{'name':'f'}}", ""));
+    for (int i = 0; i < 4096; i++)
+        reader_feed(&reader, slice_of(event));
+    assert_false(reader.error);
+    reader_feed(&reader, slice_of(event));
+    assert_true(reader.error);
+    reader_release(&reader);
+    free(event);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,8 +275,10 @@ int main(void)
         cmocka_unit_test(a_routers_reasoning_details_are_joined_up_to_their_signature),
         cmocka_unit_test(responses_items_are_keyed_by_place_and_finished_by_done),
         cmocka_unit_test(gemini_signatures_stay_with_their_parts),
+        cmocka_unit_test(arguments_in_pieces_count_only_once_the_reply_has_ended),
         cmocka_unit_test(errors_inside_a_stream_are_errors),
         cmocka_unit_test(a_stream_without_its_end_is_cut),
+        cmocka_unit_test(a_reply_of_endless_calls_is_an_error),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
