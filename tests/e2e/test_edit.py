@@ -33,6 +33,20 @@ def test_an_edit_returns_the_changed_lines_and_a_diff(agent):
     assert state["metadata"]["filediff"] == {"file": str(file), "patch": diff, "additions": 2, "deletions": 1}
 
 
+def test_the_diff_of_a_minified_line_shows_the_change_and_what_is_near_it(agent):
+    agent.write("a", "c" * 50_000 + "\n" + "é" * 50_000 + "old" + "z" * 50_000)
+    diff = last_state(agent, READ, edit("old", "new"))["metadata"]["diff"]
+    line = f"…{'é' * 100}%s{'z' * 200}…\n\\ No newline at end of file\n"
+    assert diff.endswith(f"@@ -1,2 +1,2 @@\n {'c' * 200}…\n-{line % 'old'}+{line % 'new'}")
+
+
+def test_a_huge_diff_is_counted_but_not_stored(agent):
+    file = agent.write("a", ("old " + "z" * 5000 + "\n") * 500)
+    metadata = last_state(agent, READ, edit("old", "new", replaceAll=True))["metadata"]
+    assert metadata["diff"].endswith(f"+++ {file}\n") and metadata["filediff"]["additions"] == 500
+    assert "old" not in agent.read("a")
+
+
 def test_write_makes_folders_and_what_it_wrote_can_be_edited(agent):
     path = "new/deep/b"
     run = agent.run_json([{"calls": [write("x y\n", path), edit("x", "1", path), edit("y", "2", path)]}])

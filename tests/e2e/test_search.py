@@ -144,6 +144,13 @@ def test_a_pattern_that_would_never_end_is_reported(agent, pattern, line):
     assert "Skipped trap: the pattern backtracks too much" in state["output"]
 
 
+def test_a_wildcard_between_words_gets_through_a_minified_line(agent):
+    agent.write("misses", "last;" + "first(middle);" * 5000)
+    agent.write("matches", "first(middle);" * 5000 + "last")
+    output = grep(agent, "first.*middle.+last")["output"]
+    assert "matches:" in output and "misses" not in output
+
+
 def test_files_that_may_not_be_read_give_no_lines(agent):
     agent.configure(permission={"read": {"vault/*": "deny"}})
     for name in (".env", "vault/key", "sub/open"):

@@ -62,16 +62,26 @@ size_t utf8_char_len(struct slice text)
     return len < 0 ? 0 : (size_t)len;
 }
 
+/* The first offset from `at` on that holds a NUL or no ASCII, or else the end. */
+static size_t skip_ascii(struct slice text, size_t at)
+{
+    for (uint64_t word; at + sizeof(word) <= text.len; at += sizeof(word)) {
+        memcpy(&word, text.data + at, sizeof(word));
+        if ((word | (word - 0x0101010101010101)) & 0x8080808080808080)
+            break;
+    }
+    while (at < text.len && (signed char)text.data[at] > 0)
+        at++;
+    return at;
+}
+
 /* The length of the valid start of `text`. */
 static size_t valid_len(struct slice text, bool allow_nul)
 {
     size_t at = 0, len = 1;
 
-    for (; len && at < text.len; at += len) {
-        unsigned char byte = text.data[at];
-
-        len = byte < 0x80 ? byte || allow_nul : utf8_char_len(slice_part(text, at, text.len));
-    }
+    for (; len && (at = skip_ascii(text, at)) < text.len; at += len)
+        len = text.data[at] ? utf8_char_len(slice_part(text, at, text.len)) : allow_nul;
     return at;
 }
 
@@ -121,7 +131,10 @@ void text_for_terminal(struct buf *out, struct slice text)
     for (size_t at = 0, len; at < text.len; at += MAX_OF(len, 1)) {
         unsigned char byte = text.data[at];
 
-        len = utf8_char_len(slice_part(text, at, text.len));
+        for (len = 0;
+             at + len < text.len && text.data[at + len] >= ' ' && text.data[at + len] <= '~';)
+            len++;
+        len = len ? len : utf8_char_len(slice_part(text, at, text.len));
         /* U+0080 to U+009F are controls too. */
         if (!len || (byte == 0xC2 && (unsigned char)text.data[at + 1] < 0xA0))
             buf_add_str(out, "\xEF\xBF\xBD");

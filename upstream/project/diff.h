@@ -3,13 +3,18 @@
 
 #include "base/buf.h"
 
+enum { DIFF_MAX_UNCHANGED_BYTES = 10000 };
+
 struct diff {
     char *patch; /* unified, behind the header that OpenCode's clients parse */
-    size_t additions, deletions;
+    size_t header_len, additions, deletions;
 };
 
 /* If either side holds a NUL, the patch is the header alone. */
 struct diff diff_unified(const char *name, struct slice before, struct slice after);
+/* The same for reading, not for applying: where a line starts or ends with more unchanged bytes
+ * than the limit, as in a minified file, "…" stands for most of them. */
+struct diff diff_abridged(const char *name, struct slice before, struct slice after);
 
 /* Lines that were replaced; they count from 0. */
 struct diff_run {
@@ -22,3 +27,5 @@ struct diff_runs {
 
 /* In order; the caller frees list.at. */
 struct diff_runs diff_lines(struct slice before, struct slice after);
+/* Takes up to `count` lines off *rest and returns them with their endings. */
+struct slice diff_take_lines(struct slice *rest, size_t count);

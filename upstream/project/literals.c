@@ -10,8 +10,9 @@
 enum { MAX_DEPTH = 16, NO_LITERAL = -1 };
 
 struct parser {
-    const char *at;
+    const char *pattern, *at;
     bool any_case, unsure;
+    struct wildcards wildcards;
 };
 
 /* Higher is rarer, in source code and prose. */
@@ -143,10 +144,10 @@ static int parse_item(struct parser *parser, struct literals *group, int depth)
     return strchr("([.^$*+?", byte) ? NO_LITERAL : byte;
 }
 
-/* Outside ASCII, and for k and s, other bytes can spell the same letter in another case. */
+/* Outside ASCII, other bytes spell the same letter in another case. */
 static bool has_one_spelling(const struct parser *parser, int byte)
 {
-    return byte != NO_LITERAL && (!parser->any_case || (byte < 0x80 && !strchr("kKsS", byte)));
+    return byte != NO_LITERAL && (!parser->any_case || byte < 0x80);
 }
 
 static void parse_sequence(struct parser *parser, struct literals *best, int depth)
@@ -161,6 +162,10 @@ static void parse_sequence(struct parser *parser, struct literals *best, int dep
         parser->at += len - 1;
 
         enum repeat repeat = parse_repeat(parser);
+        if (!depth && *start == '.' && start[1] && strchr("*+", start[1]) &&
+            parser->wildcards.len < WILDCARDS_MAX)
+            parser->wildcards.at[parser->wildcards.len++] = (size_t)(start - parser->pattern);
+
         bool plain = has_one_spelling(parser, byte) && repeat != PERHAPS_NEVER;
         if (run.len + len > LITERAL_MAX_BYTES)
             end_run(best, &run);
@@ -194,13 +199,36 @@ static void parse_choices(struct parser *parser, struct literals *out, int depth
         out->len = 0;
 }
 
-void literals_required(struct literals *out, const char *pattern)
+/* A line with `twin`, which is `letter` in another case, may match without any of the literals. */
+static void add_twin(struct literals *set, char letter, const char *twin)
+{
+    struct literal literal = {.len = (unsigned char)strlen(twin)};
+    bool used = false;
+
+    for (size_t i = 0; i < set->len; i++)
+        used |= memchr(set->at[i].bytes, letter, set->at[i].len) ||
+                memchr(set->at[i].bytes, toupper(letter), set->at[i].len);
+    memcpy(literal.bytes, twin, literal.len);
+    choose_probes(&literal);
+    if (used && set->len == LITERALS_MAX)
+        set->len = 0;
+    else if (used)
+        set->at[set->len++] = literal;
+}
+
+void literals_required(struct literals *out, struct wildcards *wildcards, const char *pattern)
 {
     bool any_case = str_starts(pattern, "(?i)");
-    struct parser parser = {pattern + (any_case ? strlen("(?i)") : 0), any_case};
+    struct parser parser = {pattern, pattern + (any_case ? strlen("(?i)") : 0), any_case};
 
     out->len = 0;
     parse_choices(&parser, out, 0);
+    if (any_case) {
+        add_twin(out, 'k', "\u212a");
+        add_twin(out, 's', "\u017f");
+    }
+    if (wildcards)
+        *wildcards = parser.unsure ? (struct wildcards){0} : parser.wildcards;
 }
 
 static bool stands_at(const struct literal *literal, const char *at)

@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 
-enum { LITERALS_MAX = 12, LITERAL_MAX_BYTES = 30 };
+enum { LITERALS_MAX = 24, LITERAL_MAX_BYTES = 30, WILDCARDS_MAX = 8 };
 
 struct literal {
     char bytes[LITERAL_MAX_BYTES];
@@ -19,7 +19,14 @@ struct literals {
     size_t len;
 };
 
-/* `pattern` must be one that PCRE2 accepts. */
-void literals_required(struct literals *out, const char *pattern);
+/* The offsets of a pattern's first few ".*" and ".+" that stand outside any group. */
+struct wildcards {
+    size_t at[WILDCARDS_MAX];
+    size_t len;
+};
+
+/* `pattern` must be one that PCRE2 accepts. `wildcards` may be NULL; it is left empty where the
+ * pattern has syntax by which what follows a wildcard could depend on what came before it. */
+void literals_required(struct literals *out, struct wildcards *wildcards, const char *pattern);
 /* Where the literal first stands from `at` on, or `end`. */
 const char *literal_find(const struct literal *literal, const char *at, const char *end);

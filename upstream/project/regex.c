@@ -8,6 +8,7 @@
 #include <pcre2.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 enum {
     SHORT_LINE_BYTES = 2048,
@@ -26,6 +27,7 @@ struct program {
 struct regex {
     struct program plain, watched, ascii;
     struct literals literals;
+    struct wildcards wildcards;
 };
 
 struct regex_cursor {
@@ -35,6 +37,8 @@ struct regex_cursor {
     pcre2_jit_stack *stack;
     unsigned items;
     int64_t deadline_ms;
+    size_t wildcard_count;       /* of those that `tried` is kept for */
+    size_t tried[WILDCARDS_MAX]; /* the earliest offset in the line at which each was met */
 };
 
 static int compile(struct program *out, const char *pattern, uint32_t options, struct error *err)
@@ -74,19 +78,45 @@ static bool is_ascii(struct slice text)
     return !(bits & 0x8080808080808080);
 }
 
+/* With all wildcards but the last made lazy, each is first met at its earliest offset, which
+ * is_in_vain needs. Their offsets are changed to those in the result. */
+static char *watched_pattern(const char *pattern, struct wildcards *wildcards)
+{
+    struct buf out = {0};
+    size_t added = 0;
+
+    buf_add_str(&out, pattern);
+    for (size_t i = 0; i < wildcards->len; i++) {
+        size_t end = (wildcards->at[i] += added) + strlen(".*");
+
+        if (i + 1 < wildcards->len && !strchr("?+", out.data[end])) {
+            buf_splice(&out, end, 0, slice_of("?"));
+            added++;
+        }
+    }
+    return buf_detach(&out);
+}
+
 struct regex *regex_new(const char *pattern, struct error *err)
 {
     uint32_t unicode = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
     struct regex *regex = xcalloc(1, sizeof *regex);
 
-    if (compile(&regex->plain, pattern, unicode, err) < 0 ||
-        compile(&regex->watched, pattern, unicode | PCRE2_AUTO_CALLOUT, err) < 0) {
+    int rc = compile(&regex->plain, pattern, unicode, err);
+
+    if (rc == 0) {
+        literals_required(&regex->literals, &regex->wildcards, pattern);
+        char *watched = watched_pattern(pattern, &regex->wildcards);
+
+        rc = compile(&regex->watched, watched, unicode | PCRE2_AUTO_CALLOUT, err);
+        free(watched);
+    }
+    if (rc < 0) {
         regex_free(regex);
         return NULL;
     }
     if (is_ascii(slice_of(pattern)))
         compile(&regex->ascii, pattern, 0, NULL);
-    literals_required(&regex->literals, pattern);
     return regex;
 }
 
@@ -105,14 +135,27 @@ const struct literals *regex_literals(const struct regex *regex)
     return &regex->literals;
 }
 
-static int watch_clock(pcre2_callout_block *block, void *arg)
+/* A wildcard is met again only after all that follows it has failed, wherever it ended. Starting it
+ * later cannot help, and trying would make "a.*b" quadratic on a minified line. */
+static bool is_in_vain(struct regex_cursor *cursor, const pcre2_callout_block *block)
+{
+    for (size_t i = 0; i < cursor->wildcard_count; i++) {
+        if (cursor->regex->wildcards.at[i] != block->pattern_position)
+            continue;
+        if (block->current_position >= cursor->tried[i])
+            return true;
+        cursor->tried[i] = block->current_position;
+    }
+    return false;
+}
+
+static int watch(pcre2_callout_block *block, void *arg)
 {
     struct regex_cursor *cursor = arg;
 
-    (void)block;
-    if (++cursor->items % ITEMS_PER_CLOCK_CHECK || clock_steady_ms() < cursor->deadline_ms)
-        return 0;
-    return PCRE2_ERROR_CALLOUT;
+    if (++cursor->items % ITEMS_PER_CLOCK_CHECK == 0 && clock_steady_ms() >= cursor->deadline_ms)
+        return PCRE2_ERROR_CALLOUT;
+    return is_in_vain(cursor, block);
 }
 
 struct regex_cursor *regex_cursor_new(const struct regex *regex)
@@ -127,7 +170,7 @@ struct regex_cursor *regex_cursor_new(const struct regex *regex)
     pcre2_set_match_limit(cursor->plain, SHORT_LINE_STEPS);
     pcre2_set_match_limit(cursor->watched, UINT32_MAX);
     pcre2_set_heap_limit(cursor->watched, STACK_MAX_BYTES / 1024);
-    pcre2_set_callout(cursor->watched, watch_clock, cursor);
+    pcre2_set_callout(cursor->watched, watch, cursor);
     return cursor;
 }
 
@@ -155,6 +198,11 @@ static int run_watched(struct regex_cursor *cursor, struct slice line, size_t fr
         cursor->stack = pcre2_jit_stack_create(STACK_MAX_BYTES / 64, STACK_MAX_BYTES, NULL);
         pcre2_jit_stack_assign(cursor->watched, NULL, cursor->stack);
     }
+    /* No wildcard passes a line's end or a byte that is not UTF-8. */
+    cursor->wildcard_count = cursor->regex->wildcards.len;
+    if (cursor->wildcard_count && (memchr(line.data, '\n', line.len) || !utf8_valid(line)))
+        cursor->wildcard_count = 0;
+    memset(cursor->tried, 0xff, sizeof cursor->tried);
     cursor->deadline_ms =
         clock_steady_ms() + LINE_BASE_MS + (int64_t)(line.len / LINE_BYTES_PER_MS);
     return run(cursor, &cursor->regex->watched, cursor->watched, line, from);

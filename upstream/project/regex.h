@@ -21,6 +21,7 @@ void regex_cursor_free(struct regex_cursor *cursor);
 
 enum regex_outcome { REGEX_NONE, REGEX_FOUND, REGEX_TOO_COSTLY };
 
-/* Looks from the offset `from` on, and points *found into the line. */
+/* Looks from the offset `from` on, and points *found into the line. On a long line, a match of a
+ * pattern with several ".*" may end elsewhere than in Perl. */
 enum regex_outcome regex_find(struct regex_cursor *cursor, struct slice line, size_t from,
                               struct slice *found);

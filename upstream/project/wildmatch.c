@@ -92,6 +92,18 @@ static const char *match_item(const char *at, int code, unsigned flags)
     return in_range(code, wanted, wanted, flags) ? at : NULL;
 }
 
+/* The first place in a name, from `text` on, at which the item `at` could match. */
+static const char *skip_to_item(const char *at, const char *text, unsigned flags)
+{
+    if (*at & 0x80 || *at == '?' || *at == '[' || *at == '\\')
+        return text;
+    char fold = flags & WILD_CASEFOLD ? 0x20 : 0;
+
+    while (*text && *text != '/' && (*text | fold) != (*at | fold))
+        text++;
+    return text;
+}
+
 /* Matches one name and moves both arguments to the slash or the end that follows it. Only the
  * latest star ever needs to take more. */
 static bool match_name(const char **pattern, const char **path, unsigned flags)
@@ -100,17 +112,19 @@ static bool match_name(const char **pattern, const char **path, unsigned flags)
 
     while (*text && *text != '/') {
         if (*at == '*') {
-            star_at = ++at;
-            star_text = text;
+            while (*at == '*')
+                star_at = ++at;
+            text = star_text = skip_to_item(at, text, flags);
         } else if (!(at = match_item(at, next_char(&text, flags), flags))) {
             if (!star_at)
                 return false;
             next_char(&star_text, flags);
             at = star_at;
-            text = star_text;
+            text = star_text = skip_to_item(at, star_text, flags);
         }
     }
-    at += strspn(at, "*");
+    while (*at == '*')
+        at++;
     at += at[0] == '\\' && at[1] == '/';
     *pattern = at;
     *path = text;
@@ -122,7 +136,7 @@ bool wildmatch(const char *pattern, const char *path, unsigned flags)
     const char *span_pattern = NULL, *span_path = NULL;
 
     for (;;) {
-        size_t stars = strspn(pattern, "*");
+        size_t stars = pattern[0] == '*' && pattern[1] == '*' ? strspn(pattern, "*") : 0;
         if (stars >= 2 && !pattern[stars])
             return true;
         if (stars >= 2 && pattern[stars] == '/') {

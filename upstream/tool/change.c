@@ -13,7 +13,9 @@
 #include "project/save.h"
 #include "tool/diagnostics.h"
 
-enum { MAX_SHOWN_LINE_BYTES = 200, MAX_FORMATTED_LINES = 20 };
+enum { MAX_SHOWN_LINE_BYTES = 200, MAX_FORMATTED_LINES = 20, MAX_STORED_DIFF_BYTES = 4 << 20 };
+
+static struct diff diff_sides(const struct target *target);
 
 struct change *change_start(struct call *call)
 {
@@ -142,7 +144,7 @@ static void preview(struct change *change, json *metadata)
 
         if ((*target)->moved)
             continue;
-        diff = target_diff(*target);
+        diff = diff_sides(*target);
         buf_add_str(&patches, diff.patch);
         free(diff.patch);
     }
@@ -414,7 +416,7 @@ struct sides {
 
 static struct slice lines_of(struct textfile *file, const struct buf *bytes)
 {
-    return textfile_open(file, buf_slice(bytes), NULL) < 0 ? buf_slice(bytes) : file->body;
+    return textfile_decode(file, buf_slice(bytes), NULL) < 0 ? buf_slice(bytes) : file->body;
 }
 
 static void sides_open(struct sides *sides, const struct target *target)
@@ -431,14 +433,23 @@ static void sides_release(struct sides *sides)
     textfile_release(&sides->files[1]);
 }
 
-struct diff target_diff(const struct target *target)
+static struct diff diff_sides(const struct target *target)
 {
     struct sides sides;
     struct diff diff;
 
     sides_open(&sides, target);
-    diff = diff_unified(target->path, sides.before, sides.after);
+    diff = diff_abridged(target->path, sides.before, sides.after);
     sides_release(&sides);
+    return diff;
+}
+
+struct diff target_diff(const struct target *target)
+{
+    struct diff diff = diff_sides(target);
+
+    if (strlen(diff.patch) > MAX_STORED_DIFF_BYTES)
+        diff.patch[diff.header_len] = '\0';
     return diff;
 }
 

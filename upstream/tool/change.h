@@ -68,7 +68,7 @@ int target_splice(struct target *target,
                   int (*find)(struct splices *splices, struct slice view, void *arg,
                               struct error *err),
                   void *arg, struct error *err);
-/* The caller frees the patch. */
+/* For storing: a patch of over 4 MB is its header alone. The caller frees it. */
 struct diff target_diff(const struct target *target);
 /* Appends the changed lines with their numbers, at most `max_lines` of them. */
 void target_show_changes(struct buf *out, const struct target *target, size_t max_lines);

@@ -45,10 +45,10 @@ static struct hunk hunk_between(struct slice old_text, struct slice new_text)
     size_t old_at = 0;
 
     VEC_EACH (run, runs.list) {
-        add_lines(&hunk, ' ', text_take_lines(&old_text, run->old_start - old_at));
-        text_take_lines(&new_text, run->old_start - old_at);
-        add_lines(&hunk, '-', text_take_lines(&old_text, run->old_count));
-        add_lines(&hunk, '+', text_take_lines(&new_text, run->new_count));
+        add_lines(&hunk, ' ', diff_take_lines(&old_text, run->old_start - old_at));
+        diff_take_lines(&new_text, run->old_start - old_at);
+        add_lines(&hunk, '-', diff_take_lines(&old_text, run->old_count));
+        add_lines(&hunk, '+', diff_take_lines(&new_text, run->new_count));
         old_at = run->old_start + run->old_count;
     }
     add_lines(&hunk, ' ', old_text);

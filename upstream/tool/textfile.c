@@ -26,20 +26,6 @@ void text_add_lf(struct buf *out, struct slice text)
     buf_add_slice(out, text);
 }
 
-struct slice text_take_lines(struct slice *rest, size_t count)
-{
-    struct slice all = *rest;
-    size_t len = 0;
-
-    for (; count && len < all.len; count--) {
-        const char *lf = memchr(all.data + len, '\n', all.len - len);
-
-        len = lf ? (size_t)(lf - all.data) + 1 : all.len;
-    }
-    *rest = slice_part(all, len, all.len);
-    return slice_part(all, 0, len);
-}
-
 void text_add_numbered(struct buf *out, size_t number, struct slice line, size_t max_bytes)
 {
     bool cut = line.len > max_bytes;
@@ -115,7 +101,7 @@ static void make_view(struct textfile *file)
     buf_release(&plain);
 }
 
-int textfile_open(struct textfile *file, struct slice bytes, struct error *err)
+int textfile_decode(struct textfile *file, struct slice bytes, struct error *err)
 {
     *file = (struct textfile){.utf16 = utf16_kind(bytes)};
     file->body = file->utf16 ? slice_part(bytes, 2, bytes.len) : slice_skip_bom(bytes);
@@ -134,6 +120,13 @@ int textfile_open(struct textfile *file, struct slice bytes, struct error *err)
         swap_bytes(&file->own_body, '\r', '\n');
         file->body = buf_slice(&file->own_body);
     }
+    return 0;
+}
+
+int textfile_open(struct textfile *file, struct slice bytes, struct error *err)
+{
+    if (textfile_decode(file, bytes, err) < 0)
+        return -1;
     make_view(file);
     return 0;
 }
@@ -168,9 +161,9 @@ static struct slice without_ending(struct slice line)
 
 static struct slice pass_lines(struct rewriter *rewriter, size_t count)
 {
-    struct slice lines = text_take_lines(&rewriter->body, count);
+    struct slice lines = diff_take_lines(&rewriter->body, count);
 
-    text_take_lines(&rewriter->view, count);
+    diff_take_lines(&rewriter->view, count);
     if (slice_ends(lines, "\n"))
         rewriter->ending = slice_ends(lines, "\r\n") ? "\r\n" : "\n";
     return lines;
@@ -243,7 +236,7 @@ static int add_foreign_line(struct rewriter *rewriter, struct slice own, struct 
 static int replace_lines(struct rewriter *rewriter, size_t count, struct slice text)
 {
     while (text.len) {
-        struct slice line = text_take_lines(&text, 1), own = pass_lines(rewriter, count > 0);
+        struct slice line = diff_take_lines(&text, 1), own = pass_lines(rewriter, count > 0);
 
         count -= count > 0;
         if (!rewriter->file->foreign)
@@ -265,13 +258,15 @@ static int rewrite(struct rewriter *rewriter, size_t len, struct slice text)
     struct diff_runs runs;
     int rc = 0;
 
-    if (count + slice_count(text, '\n') <= 2)
+    /* Unchanged lines are sought only to keep their endings and their encoding. */
+    if (rewriter->file->view.data == rewriter->file->body.data ||
+        count + slice_count(text, '\n') <= 2)
         return replace_lines(rewriter, count, text);
     runs = diff_lines(old, text);
     VEC_EACH (run, runs.list) {
         keep_lines(rewriter, run->old_start - old_at);
-        text_take_lines(&text, run->new_start - new_at);
-        rc = replace_lines(rewriter, run->old_count, text_take_lines(&text, run->new_count));
+        diff_take_lines(&text, run->new_start - new_at);
+        rc = replace_lines(rewriter, run->old_count, diff_take_lines(&text, run->new_count));
         if (rc < 0)
             break;
         old_at = run->old_start + run->old_count;
@@ -285,7 +280,7 @@ static int rewrite(struct rewriter *rewriter, size_t len, struct slice text)
 static struct rewriter rewriter_for(const struct textfile *file, struct error *err)
 {
     struct slice rest = file->body;
-    bool crlf = slice_ends(text_take_lines(&rest, 1), "\r\n");
+    bool crlf = slice_ends(diff_take_lines(&rest, 1), "\r\n");
 
     return (struct rewriter){file, file->body, file->view, crlf ? "\r\n" : "\n", .err = err};
 }
@@ -326,7 +321,7 @@ static int splice_lines(struct rewriter *rewriter, const struct splice **next,
 
         if (ends_line && !lacks_final_newline(buf_slice(&text)))
             break;
-        gap = text_take_lines(&gap, 1);
+        gap = diff_take_lines(&gap, 1);
         buf_add_slice(&text, gap);
         at += gap.len;
         if (*next == end || slice_ends(gap, "\n"))

@@ -25,6 +25,8 @@ struct textfile {
 
 /* Borrows `bytes`. Fails if they are not text. Release the file either way. */
 int textfile_open(struct textfile *file, struct slice bytes, struct error *err);
+/* The same without the view and `foreign`, which cost passes over the text. */
+int textfile_decode(struct textfile *file, struct slice bytes, struct error *err);
 void textfile_release(struct textfile *file);
 /* Whether a file that starts so can be split into lines only by textfile_open. */
 bool textfile_needs_decoding(struct slice start);
@@ -54,7 +56,5 @@ uint64_t textfile_hash(uint64_t so_far, struct slice bytes);
 
 /* Appends `text` with LF for each CRLF. */
 void text_add_lf(struct buf *out, struct slice text);
-/* Takes up to `count` lines off *rest and returns them with their endings. */
-struct slice text_take_lines(struct slice *rest, size_t count);
 /* Appends "NUMBER: line" and an LF, repaired, and cut after `max_bytes` of the line. */
 void text_add_numbered(struct buf *out, size_t number, struct slice line, size_t max_bytes);

@@ -8,7 +8,7 @@ static char *literals_of(const char *pattern)
     struct literals literals;
     struct buf out = {0};
 
-    literals_required(&literals, pattern);
+    literals_required(&literals, NULL, pattern);
     for (size_t i = 0; i < literals.len; i++)
         buf_printf(&out, "%s%.*s", i ? "," : "", literals.at[i].len, literals.at[i].bytes);
     return buf_detach(&out);
@@ -20,6 +20,7 @@ TEST(required_literals_are_read_from_the_pattern)
     expect_text(literals_of("\\b(?:alpha|beta)\\("), "alpha,beta");
     expect_text(literals_of("colou?r"), "colo");
     expect_text(literals_of("(?i)fixme"), "fixme");
+    expect_text(literals_of("(?i)task"), "task,\u212a,\u017f");
     expect_text(literals_of("abc|.*"), "");
     expect_text(literals_of("\\x41BC"), "");
     expect_text(literals_of("a(?i)bcd"), "");
@@ -73,6 +74,39 @@ TEST(literals_never_rule_out_a_line_that_matches)
         buf_release(&line);
     }
     assert_true(matched > 5000);
+}
+
+/* A short line is matched by PCRE2 alone. */
+TEST(wildcards_match_on_a_long_line_as_on_a_short_one)
+{
+    enum { PADDING = 3000 };
+    static const char *const items[] = {
+        "a", "b",      "k",     "ab",  ".*", ".+",   ".*?", ".*+",  ".+?", "|",    "a?",
+        "$", "(a|ab)", "(b.*)", "\\b", "é",  "\\.*", "(.)", "[^a]", "\\1", "b{2}", "(?!a)"};
+    static const char *const pieces[] = {"a", "b", "k", "ab", "é", " ", "\r", ".", "\xff"};
+
+    for (int round = 0; round < 3000; round++) {
+        struct buf pattern = {0}, line = {0};
+        buf_add_str(&pattern, seeded_below(4) ? "" : "(?i)");
+        for (unsigned count = 2 + seeded_below(4); count > 0; count--)
+            buf_add_str(&pattern, ONE_OF(items));
+        buf_add_repeat(&line, ' ', PADDING);
+
+        struct regex *regex = regex_new(pattern.data, NULL);
+        struct regex_cursor *cursor = regex ? regex_cursor_new(regex) : NULL;
+        for (int i = 0; regex && i < 16; i++) {
+            struct slice found = {0}, expected = {0};
+            buf_add_str(&line, ONE_OF(pieces));
+            regex_find(cursor, buf_slice(&line), PADDING, &found);
+            regex_find(cursor, slice_part(buf_slice(&line), PADDING - 1, line.len), 1, &expected);
+            if (found.data != expected.data)
+                fail_msg("%s differs on %s", pattern.data, line.data + PADDING);
+        }
+        regex_cursor_free(cursor);
+        regex_free(regex);
+        buf_release(&pattern);
+        buf_release(&line);
+    }
 }
 
 static bool picks(const char *pattern, const char *path)
@@ -147,6 +181,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(required_literals_are_read_from_the_pattern),
         SCRATCH_TEST(literals_never_rule_out_a_line_that_matches),
+        SCRATCH_TEST(wildcards_match_on_a_long_line_as_on_a_short_one),
         SCRATCH_TEST(globs_take_braces_depth_and_negation),
         SCRATCH_TEST(a_glob_with_endless_choices_is_refused),
         SCRATCH_TEST(completion_prefers_whole_names_then_close_matches),
