@@ -26,9 +26,8 @@ import socket
 import sys
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from socketserver import TCPServer, ThreadingMixIn
 
+from .loopback import BaseHandler, Loopback
 from .request import Request, refusal
 from .wire import encode
 
@@ -57,12 +56,8 @@ def chunk(data):
     return b"%x\r\n%s\r\n" % (len(data), data)
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(BaseHandler):
     protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
 
     def do_CONNECT(self):
         self.server.strays.append(self.path)
@@ -91,31 +86,11 @@ class Handler(BaseHTTPRequestHandler):
 
     do_GET = do_POST
 
-    def read_body(self):
-        if self.headers.get("Transfer-Encoding") != "chunked":
-            size = int(self.headers.get("Content-Length", 0))
-            if len(body := self.rfile.read(size)) < size:
-                raise ConnectionAbortedError
-            return body
-        chunks = []
-        while size := int(self.rfile.readline(), 16):
-            chunks.append(self.rfile.read(size + 2)[:-2])
-        self.rfile.readline()
-        return b"".join(chunks)
-
-    def send_head(self, status, headers):
-        self.send_response(status)
-        for name, value in headers.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-
     def send_plain(self, step):
         body = step.get("body", {})
         if not isinstance(body, bytes):
             body = (body if isinstance(body, str) else json.dumps(body)).encode()
-        headers = {"Content-Type": "application/json", "Content-Length": len(body)}
-        self.send_head(step.get("status", 200), headers | step.get("headers", {}))
-        self.wfile.write(body)
+        self.answer(step.get("status", 200), body, {"Content-Type": "application/json"} | step.get("headers", {}))
 
     def send_stream(self, request, step):
         frames = [chunk(data) for data in encode(step, request) if data] + [chunk(b"")]
@@ -146,7 +121,7 @@ class Handler(BaseHTTPRequestHandler):
                 self.wfile.write(chunk(b": still here\n\n"))
 
 
-class FakeModel(ThreadingMixIn, HTTPServer):
+class FakeModel(Loopback):
     """Serves from background threads until close().
 
     requests, side_requests   what came since play(), with and without tools
@@ -156,12 +131,8 @@ class FakeModel(ThreadingMixIn, HTTPServer):
     strays                    outside addresses that a client tried to reach, taking this for a proxy
     """
 
-    daemon_threads = True
-    request_queue_size = 256
-
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.origin = f"http://127.0.0.1:{self.server_address[1]}"
+        super().__init__(Handler)
         self.url = f"{self.origin}/v1"
         self.strict = True
         self.pages = {"/v1/models": {"body": {"object": "list", "data": [{"id": "fake", "object": "model"}]}}}
@@ -171,9 +142,6 @@ class FakeModel(ThreadingMixIn, HTTPServer):
         self._closing = False
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
-
-    def server_bind(self):
-        TCPServer.server_bind(self)  # HTTPServer's own would look up the host's name
 
     def _serve(self):
         while not self._closing:

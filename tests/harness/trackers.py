@@ -18,12 +18,10 @@ import subprocess
 import threading
 import time
 import urllib.error
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from socketserver import TCPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from .agent import wait_for
-from .model import Handler as ModelHandler
+from .loopback import BaseHandler, Loopback
 
 OWNER, TOKEN_VARIABLE = "acme", "TRACKER_TOKEN"
 GIT_ENV = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
@@ -33,10 +31,8 @@ def git(*words, **options):
     return subprocess.check_output(["git", *map(str, words)], env=GIT_ENV, text=True, **options).strip()
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(BaseHandler):
     protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-    log_message, read_body = ModelHandler.log_message, ModelHandler.read_body
 
     def do_GET(self):
         site, body = self.server, self.read_body()
@@ -49,34 +45,18 @@ class Handler(BaseHTTPRequestHandler):
         if site.after:
             site.after(self.command, self.path)
         content = content if isinstance(content, bytes) else json.dumps(content).encode()
-        self.send_response(status)
-        for name, value in (headers | {"Content-Length": len(content)}).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
+        self.answer(status, content, headers | {"Content-Length": len(content)})
 
     do_POST = do_PATCH = do_DELETE = do_GET
 
 
-class Site(ThreadingHTTPServer):
-    request_queue_size = 64
-
+class Site(Loopback):
     def __init__(self, kind, token):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url, self.token = f"http://127.0.0.1:{self.server_address[1]}", token
+        super().__init__(Handler)
+        self.url, self.token = self.origin, token
         self.config = {"type": kind, "url": self.url, "token_env": TOKEN_VARIABLE, "write_gap_ms": 0}
         self.requests, self.before, self.after, self.down = [], None, None, False
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
-
-    def server_bind(self):
-        TCPServer.server_bind(self)  # HTTPServer's own would look up the host's name
-
-    def handle_error(self, request, client_address):
-        """Tests kill the program in the middle of requests."""
-
-    def close(self):
-        self.shutdown()
-        self.server_close()
+        self.start()
 
 
 class Repository:

@@ -3,13 +3,13 @@
 import json
 import shlex
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from harness import call, wait_for
+from harness.pane import is_running
 
 SERVERS = Path(__file__).parent / "servers"
 PATIENT = {"timeout": 50_000}
@@ -33,11 +33,6 @@ def logged(agent, key):
     log = agent.root / "lsp.log"
     lines = log.read_text().split("\n")[:-1] if log.exists() else []
     return [entry[key] for entry in map(json.loads, lines) if key in entry]
-
-
-def has_ended(pid):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
-    return state.strip()[:1] in ("", "Z")
 
 
 def test_clangd_checks_edits_and_answers_questions(agent):
@@ -175,7 +170,7 @@ def test_servers_end_with_the_program_even_in_the_midst_of_a_check(agent, ending
     wait_for(lambda: "textDocument/didOpen" in logged(agent, "method"))
     process.send_signal(ending)
     process.finish(code=None, timeout=20)
-    wait_for(lambda: has_ended(logged(agent, "pid")[0]))
+    wait_for(lambda: not is_running(logged(agent, "pid")[0]))
     assert agent.read("a.x") == "text\n"
 
 

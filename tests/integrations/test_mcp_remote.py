@@ -3,25 +3,18 @@
 import base64
 import hashlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
 from harness import call, wait_for
+from harness.loopback import BaseHandler, Loopback
 
 
-class Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class Handler(BaseHandler):
     def reply(self, status, body=None, headers=None):
-        self.send_response(status)
-        for name, value in ({"Content-Type": "application/json"} | (headers or {})).items():
-            self.send_header(name, value)
-        self.end_headers()
+        self.send_head(status, {"Content-Type": "application/json"} | (headers or {}))
         self.wfile.write(b"" if body is None else json.dumps(body).encode())
 
     def do_DELETE(self):
@@ -81,11 +74,10 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def remote(agent):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as remote:
-        remote.origin = f"http://127.0.0.1:{remote.server_port}"
+    with Loopback(Handler) as remote:
         remote.url = f"{remote.origin}/mcp"
         remote.generation, remote.refresh, remote.session, remote.asked, remote.log = 0, "none", "one", {}, []
-        threading.Thread(target=remote.serve_forever, args=(0.01,), daemon=True).start()
+        remote.start()
         agent.configure(mcp={"r": {"type": "remote", "url": remote.url}}, experimental={"mcp_wait": 30000})
         agent.env["BROWSER"] = str(Path(__file__).with_name("mcp") / "browser")
         yield remote

@@ -8,9 +8,10 @@ import shutil
 import tarfile
 import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote, unquote
+
+from harness.loopback import BaseHandler, Loopback
 
 REPO = "owner/repo"
 CPU = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
@@ -61,17 +62,7 @@ class Fault:
     no_length: bool = False
 
 
-class Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def answer(self, status, body=b"", headers=None):
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | (headers or {})).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
+class Handler(BaseHandler):
     def do_GET(self):
         hub = self.server.hub
         hub.requests.append((self.path, self.headers))
@@ -127,11 +118,11 @@ class GitHub:
 
     def __init__(self):
         self.releases, self.requests, self.faults, self.refusal = {}, [], [], None
-        self._servers = [ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in range(2)]
+        self._servers = [Loopback(Handler) for _ in range(2)]
         for server in self._servers:
             server.hub = self
-            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        self.api, self.storage = (f"http://127.0.0.1:{server.server_port}" for server in self._servers)
+            server.start()
+        self.api, self.storage = (server.origin for server in self._servers)
         self.download_base = self.api
         self.env = {"OPENCODEZ_RELEASE_API": self.api, "OPENCODEZ_RELEASE_REPO": REPO}
 
@@ -147,5 +138,4 @@ class GitHub:
 
     def close(self):
         for server in self._servers:
-            server.shutdown()
-            server.server_close()
+            server.close()

@@ -80,14 +80,6 @@ static void add_budgets(json *variants, const struct model *model, int64_t most)
     json_add(variants, "max", budget_options(model, most));
 }
 
-static const json *option_of_type(const json *options, const char *type)
-{
-    JSON_EACH (option, options)
-        if (json_is(option, "type", type))
-            return option;
-    return NULL;
-}
-
 static void add_levels(json *variants, const struct model *model, const char *levels)
 {
     for (struct slice rest = slice_of(levels), word; slice_split(&rest, ' ', &word);) {
@@ -100,16 +92,16 @@ static void add_levels(json *variants, const struct model *model, const char *le
 
 static void add_declared(json *variants, const struct model *model, const json *options)
 {
-    const json *budget = option_of_type(options, "budget_tokens");
+    const json *budget = json_find(options, "type", "budget_tokens");
 
-    JSON_EACH (value, json_get(option_of_type(options, "effort"), "values")) {
+    JSON_EACH (value, json_get(json_find(options, "type", "effort"), "values")) {
         const char *level = json_str_or(value, NULL, "none");
 
         json_set(variants, level, effort_options(model, level));
     }
     if (budget && !json_first(variants))
         add_budgets(variants, model, json_int(budget, "max", INT32_MAX));
-    if (json_first(variants) || !option_of_type(options, "toggle"))
+    if (json_first(variants) || !json_find(options, "type", "toggle"))
         return;
     /* These two turn a level into the switch that such a model has. */
     if (is_openrouter(model))

@@ -119,7 +119,7 @@ static void load(struct recall *recall, const struct editor *editor)
     buf_release(&text);
 }
 
-bool recall_active(const struct recall *recall)
+static bool recall_active(const struct recall *recall)
 {
     return recall->at + 1 < recall->entries.len;
 }

@@ -14,5 +14,3 @@ void recall_add(struct recall *recall, const struct editor *editor);
  * comes back. False if there is none that way. */
 bool recall_older(struct recall *recall, struct editor *editor);
 bool recall_newer(struct recall *recall, struct editor *editor);
-/* Whether the editor was last filled by stepping back. */
-bool recall_active(const struct recall *recall);
