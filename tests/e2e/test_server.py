@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import json
 import signal
 import socket
 import stat
@@ -258,6 +259,37 @@ def test_bodies_sent_without_a_login_share_one_limit(server):
             sender.sendall(head + b" " * 50_000_000)
         wait_for(lambda: sum(map(is_closed, senders)) == 1)
         assert server.get(HEALTH)["healthy"]
+
+
+def test_the_list_of_agents_masks_a_key_in_their_options(agent, server):
+    agent.configure(agent={"build": {"options": {"apiKey": "sk-written", "effort": "low"}}})
+    assert server.get("/agent")[0]["options"] == {"apiKey": "********", "effort": "low"}
+
+
+def test_diffs_and_history_mask_keys_old_and_new(agent, serve):
+    def config(age):
+        options = {"apiKey": f"sk-{age}-SECRET", "headers": {"X-Team": f"{age}-SECRET"}, "label": age}
+        written = json.dumps({"provider": {"p": {"options": options}}}, indent=2)
+        return f'// "apiKey": "sk-{age}-spare-SECRET"\n{written}\n'
+
+    agent.env |= {"ACME_API_KEY": "a-long-SECRET-in-use", "NEW": config("new")}
+    agent.configure(permission="allow")
+    agent.write("sub/opencode.jsonc", config("old"))
+    agent.commit()
+    server = serve(agent)
+    session = server.session()
+    agent.model.play([{"shell": "cat > sub/opencode.jsonc <<< $NEW; echo old=$ACME_API_KEY > keys.sh"}])
+    turn = server.prompt(session, "Change the keys.")["info"]["parentID"]
+    replies = [
+        server.get(f"/session/{session}/diff"),
+        server.get("/git/file", path="sub/opencode.jsonc", ref="HEAD"),
+        server.get("/git/symbol", name="old"),
+        server.get("/file/content", path="keys.sh"),
+        server.post(f"/session/{session}/revert", {"messageID": turn}),
+    ]
+    assert "SECRET" not in str(server.get("/git/symbol", name="old", ref="HEAD"))
+    for reply in map(str, replies):
+        assert "old" in reply and "********" in reply and "SECRET" not in reply
 
 
 def test_the_file_routes_mask_keys_written_in_a_projects_config(agent, server):

@@ -99,17 +99,30 @@ void log_add_secret(const char *secret)
     pthread_mutex_unlock(&lock);
 }
 
+void log_mask_in(struct buf *text, size_t min_bytes, const char *mask)
+{
+    pthread_mutex_lock(&lock);
+    VEC_EACH (secret, secrets) {
+        struct slice rest = buf_slice(text), wanted = slice_of(*secret);
+        struct buf out = {0};
+
+        for (const char *at; wanted.len >= min_bytes && (at = slice_find(rest, wanted));) {
+            buf_add(&out, rest.data, at - rest.data);
+            buf_add_str(&out, mask);
+            rest = slice_part(rest, at - rest.data + wanted.len, rest.len);
+        }
+        if (out.len)
+            buf_splice(text, 0, text->len - rest.len, buf_slice(&out));
+        buf_release(&out);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 char *log_mask(const char *text)
 {
     struct buf out = {0};
 
     buf_add_str(&out, text);
-    pthread_mutex_lock(&lock);
-    VEC_EACH (secret, secrets)
-        for (size_t from = 0; strstr(buf_str(&out) + from, *secret); from += 3) {
-            from = strstr(buf_str(&out) + from, *secret) - out.data;
-            buf_splice(&out, from, strlen(*secret), slice_of("***"));
-        }
-    pthread_mutex_unlock(&lock);
+    log_mask_in(&out, 0, "***");
     return buf_detach(&out);
 }

@@ -2,7 +2,7 @@
  * written, and no file is made, until a level is chosen. */
 #pragma once
 
-#include "base/alloc.h"
+#include "base/buf.h"
 
 enum log_level { LOG_DEBUG, LOG_INFO, LOG_WARN, LOG_ERROR, LOG_OFF };
 
@@ -15,3 +15,5 @@ void log_line(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 void log_add_secret(const char *secret);
 /* A copy of `text` without the known secrets, for errors that echo a request. */
 NEVER_NULL char *log_mask(const char *text);
+/* The same in place, with `mask`, for the secrets of at least `min_bytes`. */
+void log_mask_in(struct buf *text, size_t min_bytes, const char *mask);

@@ -1,5 +1,7 @@
 #include "config/secrets.h"
 
+#include <pthread.h>
+
 #include "base/file.h"
 #include "base/jsonc.h"
 #include "base/log.h"
@@ -7,10 +9,12 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "config/placeholder.h"
+#include "project/changes.h"
 
 enum {
     FILE_MAX_BYTES = 32 << 20,
-    KEY_MIN_BYTES = 16, /* local servers take a word such as "not-needed" */
+    KEY_MIN_BYTES = 16,    /* local servers take a word such as "not-needed" */
+    LITERAL_MIN_BYTES = 6, /* longer than a rule's action */
 };
 
 /* The sections that hold credentials, directly or inside addresses and command lines. */
@@ -90,10 +94,8 @@ static json *mask_string(const char *text, bool is_secret, struct masking maskin
 }
 
 /* In a command line, the word after a flag such as --api-key or --header. */
-static bool follows_secret_flag(const json *previous)
+static bool is_secret_flag(const char *flag)
 {
-    const char *flag = json_str_or(previous, NULL, "");
-
     return *flag == '-' && !strchr(flag, '=') &&
            (secrets_names_credential(flag) || str_is(flag, "--header") || str_is(flag, "-H"));
 }
@@ -110,7 +112,7 @@ static json *mask(const json *value, const char *key, struct masking masking)
         const json *previous = NULL;
 
         JSON_EACH (item, value) {
-            bool is_secret = !masking.for_trust && follows_secret_flag(previous);
+            bool is_secret = !masking.for_trust && is_secret_flag(json_str_or(previous, NULL, ""));
 
             json_append(list, mask(item, is_secret ? "secret" : NULL, masking));
             previous = item;
@@ -171,6 +173,11 @@ json *secrets_public_values(const struct config *config)
     return shown;
 }
 
+json *secrets_public_options(const json *options)
+{
+    return mask(options, NULL, (struct masking){0});
+}
+
 /* Not simply the last key: a project could name a server "headers" to hide its command. */
 static const char *masked_as(const char *path)
 {
@@ -217,13 +224,12 @@ static void mask_written(struct buf *text, const json *value, const json *shown)
     }
 }
 
-void secrets_mask_file(struct buf *text, const char *path)
+static void mask_as_on_disk(struct buf *text, const char *path)
 {
-    static const char *const names[] = {"opencode.json", "opencode.jsonc", NULL};
     struct buf bytes = {0};
     json *file = NULL;
 
-    if (str_among(path_name(path), names) && file_read(&bytes, path, FILE_MAX_BYTES, NULL) == 0)
+    if (file_read(&bytes, path, FILE_MAX_BYTES, NULL) == 0)
         file = jsonc_parse(buf_slice(&bytes), NULL);
     for (const char *const *name = connections; file && *name; name++) {
         const json *section = json_get(file, *name);
@@ -235,6 +241,108 @@ void secrets_mask_file(struct buf *text, const char *path)
     }
     json_free(file);
     buf_release(&bytes);
+}
+
+/* The length of the string that `rest` starts with, without its quotes; it may end with its line.
+ */
+static size_t literal_len(struct slice rest)
+{
+    size_t len = 0;
+
+    while (len < rest.len && rest.data[len] != '"' && rest.data[len] != '\n')
+        len += rest.data[len] == '\\' && len + 1 < rest.len && rest.data[len + 1] != '\n' ? 2 : 1;
+    return len;
+}
+
+static void add_literal(struct buf *out, const char *text, bool is_secret)
+{
+    char *shown = strchr(text, ' ') ? xstrdup(text) : secrets_mask_address(text);
+
+    if (placeholder_in(text) || strlen(text) < LITERAL_MIN_BYTES)
+        buf_add_str(out, text);
+    else
+        buf_add_str(out, is_secret ? SECRET_MASK : shown);
+    free(shown);
+}
+
+/* Judges each string by the one before it, and so needs no whole document: old versions, comments
+ * and the lines of a diff are covered too. */
+static void mask_literals(struct buf *text)
+{
+    struct slice rest = buf_slice(text), gap;
+    struct buf out = {0};
+    char *previous = xstrdup("");
+    bool in_container = false;
+
+    for (const char *quote; (quote = memchr(rest.data, '"', rest.len));) {
+        gap = slice_part(rest, 0, quote + 1 - rest.data);
+        rest = slice_part(rest, gap.len, rest.len);
+        size_t len = literal_len(rest);
+        char *literal = xstrndup(rest.data, len);
+        bool is_value =
+            slice_starts(slice_trim(gap), ":") && !slice_count(gap, '{') && !slice_count(gap, ',');
+
+        if (slice_count(gap, '{') || slice_count(gap, '}'))
+            in_container = !slice_count(gap, '}') && str_among(previous, containers);
+        buf_add_slice(&out, gap);
+        add_literal(&out, literal,
+                    is_value ? in_container || secrets_names_credential(previous)
+                             : is_secret_flag(previous));
+        buf_add_slice(&out, slice_part(rest, len, len + 1));
+        rest = slice_part(rest, len + 1, rest.len);
+        free(previous);
+        previous = literal;
+    }
+    buf_splice(text, 0, text->len - rest.len, buf_slice(&out));
+    buf_release(&out);
+    free(previous);
+}
+
+/* A provider's key is otherwise not known until the provider is looked up. */
+static void note_keys_in_environment(void)
+{
+    extern char **environ;
+
+    for (char **entry = environ; *entry; entry++) {
+        const char *end = strstr(*entry, "_API_KEY=");
+
+        if (end && strchr(end, '=') == strchr(*entry, '='))
+            log_add_secret(strchr(end, '=') + 1);
+    }
+}
+
+bool secrets_is_config_file(const char *path)
+{
+    return str_is(path_name(path), "opencode.json") || str_is(path_name(path), "opencode.jsonc");
+}
+
+void secrets_mask_file(struct buf *text, const char *path)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    if (text->len && secrets_is_config_file(path)) {
+        mask_as_on_disk(text, path);
+        mask_literals(text);
+    }
+    pthread_once(&once, note_keys_in_environment);
+    log_mask_in(text, KEY_MIN_BYTES, SECRET_MASK);
+}
+
+void secrets_mask_file_in(struct buf *text, const char *folder, const char *name)
+{
+    char *path = path_resolve(folder, name);
+
+    secrets_mask_file(text, path);
+    free(path);
+}
+
+void secrets_mask_changes(struct changes *changes, const struct project *project)
+{
+    VEC_EACH (change, changes->list) {
+        secrets_mask_file_in(&change->patch, project->root, change->file);
+        if (change->old_file)
+            secrets_mask_file_in(&change->patch, project->root, change->old_file);
+    }
 }
 
 static bool spells_credential(const json *value)

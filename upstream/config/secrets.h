@@ -7,12 +7,19 @@
 
 /* The config's values without keys, header values or the environments of the programs it runs. */
 NEVER_NULL json *secrets_public_values(const struct config *config);
+/* A copy of an agent's options, likewise. */
+json *secrets_public_options(const json *options);
 /* The config's `held` list. Only literal headers and credentials are masked here, since the user
  * must see what they are to trust. */
 NEVER_NULL json *secrets_public_held(const struct config *config);
-/* If the file at `path` is a config file, masks the credentials written in it wherever they stand
- * in `text`, which is all or part of it. Safe on any thread. */
+bool secrets_is_config_file(const char *path);
+/* Masks, in `text`, the keys that are in use and, if the file at `path` is a config file, whatever
+ * is written there as a credential. `text` is all or part of any version of the file, or a diff;
+ * its lines stay in place. Safe on any thread. */
 void secrets_mask_file(struct buf *text, const char *path);
+void secrets_mask_file_in(struct buf *text, const char *folder, const char *name);
+struct changes;
+void secrets_mask_changes(struct changes *changes, const struct project *project);
 /* Whether a file's settings, with placeholders as written, spell out a credential. */
 bool secrets_written_in(const json *tree);
 void secrets_hide_from_log(const json *values);

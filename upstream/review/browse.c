@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "config/secrets.h"
 #include "project/changes.h"
 #include "project/git.h"
 
@@ -227,6 +228,7 @@ json *browse_file(const struct project *project, const char *ref, const char *pa
 
     if ((ref ? read_committed(&text, project, ref, path, err)
              : read_work_file(&text, project, path, err)) == 0) {
+        secrets_mask_file_in(&text, project->root, path);
         bool binary = memchr(buf_str(&text), '\0', text.len);
         file = json_build("{path:s, size:z, binary:b, content:o}", path, text.len, binary,
                           binary ? NULL : json_slice(buf_slice(&text)));

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "config/secrets.h"
 #include "project/git.h"
 #include "review/browse.h"
 
@@ -83,15 +84,21 @@ static json *sort_hits(const struct project *project, struct slice rest, size_t 
         size_t *count = definition ? &defined : &used;
 
         path = slice_part(path, prefix, path.len);
-        if (++*count > MAX_PLACES || browse_is_secret(project, path.data))
+        /* One line of a config file does not show whether it holds a credential. */
+        if (secrets_is_config_file(path.data) || ++*count > MAX_PLACES ||
+            browse_is_secret(project, path.data))
             continue;
 
-        char *whole = slice_dup(slice_trim(text)), *shown = text_one_line(whole, MAX_TEXT_CHARS);
+        struct buf whole = {0};
+        buf_add_slice(&whole, slice_trim(text));
+        secrets_mask_file_in(&whole, project->root, path.data);
+
+        char *shown = text_one_line(buf_str(&whole), MAX_TEXT_CHARS);
         json_append(definition ? definitions : uses,
                     json_build("{path:S, line:I, text:s}", path,
                                (int64_t)strtoll(line.data, NULL, 10), shown));
         free(shown);
-        free(whole);
+        buf_release(&whole);
     }
     for (size_t count = json_count(definitions) + json_count(uses); count > MAX_PLACES; count--)
         json_free(json_detach(uses, json_last(uses)));

@@ -4,6 +4,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "config/secrets.h"
 #include "project/git.h"
 #include "review/browse.h"
 
@@ -332,8 +333,11 @@ int target_changes(struct changes *out, const struct target *target, const struc
                    struct error *err)
 {
     *out = (struct changes){0};
-    return target->pull ? fetch_pull(out, target->pull, project, err)
-                        : changes_between(out, project, target->base, target->head, err);
+    int rc = target->pull ? fetch_pull(out, target->pull, project, err)
+                          : changes_between(out, project, target->base, target->head, err);
+
+    secrets_mask_changes(out, project);
+    return rc;
 }
 
 void target_release(struct target *target)

@@ -3,6 +3,7 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "config/secrets.h"
 #include "session/wording.h"
 
 struct native {
@@ -199,6 +200,7 @@ json *agents_list(const struct instance *instance, bool with_permissions)
         if (info && with_permissions) {
             build_rules(&rules, instance, *name);
             json_set(info, "permission", rules_to_list(&rules));
+            json_set(info, "options", secrets_public_options(json_get(info, "options")));
         }
         json_append(list, info);
         rules_release(&rules);

@@ -14,7 +14,7 @@ struct agent {
 /* NULL is the default agent. */
 struct agent *agent_find(const struct instance *instance, const char *name, struct error *err);
 void agent_free(struct agent *agent);
-/* OpenCode's Agents, the default first. */
+/* OpenCode's Agents, the default first. With permissions they are for clients, and hold no key. */
 NEVER_NULL json *agents_list(const struct instance *instance, bool with_permissions);
 /* The prompt of a built-in agent that has one, or what the config puts in its place. */
 NEVER_NULL const char *agent_prompt(const struct instance *instance, const char *name);
