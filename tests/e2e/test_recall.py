@@ -104,3 +104,13 @@ def test_an_image_does_not_age_before_the_model_has_seen_it(agent):
     agent.run([{"status": 401}], "-c", code=1)
     agent.run([], "-c")
     assert image in agent.model.requests[0].raw
+
+
+def test_a_fork_keeps_its_long_results_when_the_original_is_deleted(agent):
+    original = agent.run_json([{"shell": "seq 50000"}]).session
+    fork = agent.run_json(["Forked."], "-s", original, "--fork").session
+    agent.command("session", "delete", original)
+    agent.run([recall(offset=25_000, limit=1)], "-s", fork)
+    assert agent.results()[-1].startswith("25000\n")
+    agent.command("session", "delete", fork)
+    assert not list((agent.data_dir / "tool-output").rglob("*.txt"))

@@ -223,3 +223,43 @@ def test_changes_in_a_submodule_are_undone(agent, make_agent, session):
     before, repository = tree(agent.project), git_files(agent)
     assert not session.undo(session.turn("echo new | tee sub/README.md sub/added"))["left"]
     assert tree(agent.project) == before and git_files(agent) == repository
+
+
+def calls_of(session):
+    messages = session.server.get(f"{session.path}/message")
+    parts = [part for message in messages for part in message["parts"] if part["type"] == "tool"]
+    return [{"messageID": part["messageID"], "partID": part["id"]} for part in parts]
+
+
+def test_an_undo_from_a_part_keeps_what_came_before_it_in_the_turn(agent, server, session):
+    writes = [call("write", filePath=name, content=f"{name}\n") for name in ("d/a", "d/b", "e/c")]
+    first = session.turn({"calls": writes[:2]}, writes[2], {"text": "Wrote three."})
+    session.turn("echo later > later")
+    whole, point = tree(agent.project), calls_of(session)[1]
+    revert = server.post(f"{session.path}/revert", point)["revert"]
+    assert point.items() <= revert.items() and "d/b" in revert["diff"] and "d/a" not in revert["diff"]
+    assert sorted(tree(agent.project)) == ["README.md", "d/a"] and not (agent.project / "e").exists()
+    assert list(session.changes()) == ["d/a"]
+    fork = server.post(f"{session.path}/fork")["id"]
+    assert len(agent.parts("tool", fork)) == 1
+    session.redo()
+    assert tree(agent.project) == whole
+
+    server.post(f"{session.path}/revert", point)
+    session.turn({"text": "Going on."})
+    assert len(agent.results()) == len(calls_of(session)) == 1
+    assert "Wrote three." not in str(agent.model.requests[-1].body)
+    assert list(session.changes(messageID=first)) == ["d/a"]
+    assert session.undo(first)["left"] == [] and list(tree(agent.project)) == ["README.md"]
+    session.redo()
+    assert sorted(tree(agent.project)) == ["README.md", "d/a"]
+
+
+def test_an_undo_from_a_part_names_the_files_that_it_cannot_place(agent, server, session):
+    first = session.turn({"calls": [call("bash", command=f"echo {n} >> a") for n in "12"]})
+    opening, second = calls_of(session)
+    reply = server.post(f"{session.path}/revert", second)
+    assert reply["left"][0].startswith("a (calls both before and after") and agent.read("a") == "1\n2\n"
+    revert = server.post(f"{session.path}/revert", opening)["revert"]
+    assert revert["messageID"] == first and "partID" not in revert and list(tree(agent.project)) == ["README.md"]
+    server.post(f"{session.path}/revert", second | {"partID": "prt_none"}, status=404)

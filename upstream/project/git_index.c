@@ -255,6 +255,9 @@ static void see_setting(void *arg, const char *key, const char *value)
 
     if (str_is(key, "core.autocrlf"))
         conversion->autocrlf = !value || strcasecmp(value, "false") != 0;
+    /* Git LFS sets its filter up for all repositories, and never keeps a file's size. */
+    else if (str_starts(key, "filter.") && !str_starts(key, "filter.lfs."))
+        conversion->attributes = true;
     else if (str_is(key, "core.attributesfile") && value)
         conversion->attributes |= converts_below(conversion->repo->root, value);
 }

@@ -39,6 +39,10 @@ int snapshot_widen(struct snapshot *snapshot, const struct project *project,
 
 /* The rest fail with ERROR_NOT_FOUND if a snapshot is gone. */
 
+/* Sets the id of `out` to that of a snapshot like `from`, but for the resolved `paths` and their
+ * folders, which are as in `to`. */
+int snapshot_blend(struct snapshot *out, const struct project *project, const char *from,
+                   const char *to, const struct strv *paths, struct error *err);
 /* Adds the absolute paths of the files that differ. */
 int snapshot_changed(struct strv *out, const struct project *project, const char *from,
                      const char *to, struct error *err);

@@ -7,7 +7,6 @@
 #include "project/snapshot_scan.h"
 
 enum {
-    MAX_FILE_BYTES = 8 << 20,
     MAX_NAMED_FILE_BYTES = 32 << 20,
     MAX_BYTES_IN_GIT = 512 << 20, /* of the content that a snapshot does not borrow from git */
     MAX_BYTES_OUTSIDE_GIT = 128 << 20,
@@ -73,7 +72,7 @@ static void do_task(struct batch *batch, struct task *task, struct buf *content)
     struct item *item = task->item;
     char *path = vault_path(batch->scan->vault, item);
 
-    if (item->size > (item->named ? MAX_NAMED_FILE_BYTES : MAX_FILE_BYTES))
+    if (item->size > (item->named ? MAX_NAMED_FILE_BYTES : SCAN_MAX_FILE_BYTES))
         task->skipped = item->named ? "over 32 MB" : "over 8 MB";
     else if (!item->named && !item->lent && batch->room < room_needed(item))
         task->skipped = "over the total size of a snapshot";

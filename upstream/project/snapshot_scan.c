@@ -16,6 +16,9 @@ enum {
     /* A folder outside git is not known to be a project, and may be anything. */
     MAX_ENTRIES_OUTSIDE_GIT = 20000,
     MAX_MS_OUTSIDE_GIT = 1000,
+    /* Up to here hashing each file once is quick, and so git's word is not taken for it. */
+    MAX_CHECKED_FILES = 5000,
+    MAX_CHECKED_BYTES = 32 << 20,
 };
 
 void scan_note(struct scan *scan, const char *path, const char *reason)
@@ -152,6 +155,7 @@ struct merge {
     struct scan *scan;
     size_t next;
     struct items tracked_unseen;
+    uint64_t lent_files, lent_bytes;
     bool converts;
 };
 
@@ -200,10 +204,13 @@ static void see_indexed(void *arg, const struct indexed *file)
         return;
     memcpy(item->id.id, file->id, GIT_OID_RAWSZ);
     item->lent = true;
+    merge->lent_files++;
+    merge->lent_bytes += item->size;
     item->hashed = item->stamp == file->stamp;
 }
 
-/* Where git may have converted a file, its id is only a guess until the file has been hashed. */
+/* Where git may have converted a file, its id is only a guess until the file has been hashed. The
+ * settings under which it did may be gone. */
 static void consult_index(struct scan *scan)
 {
     struct listing *listing = &scan->listing;
@@ -214,12 +221,14 @@ static void consult_index(struct scan *scan)
         items_take(&listing->files, &merge.tracked_unseen);
         items_sort(&listing->files);
     }
+    bool small = merge.lent_files <= MAX_CHECKED_FILES && merge.lent_bytes <= MAX_CHECKED_BYTES;
+
     VEC_EACH (item, listing->files.list)
         merge.converts = merge.converts || converts_at(scan, item->path);
     VEC_EACH (item, listing->unseen.list)
         merge.converts = merge.converts || converts_at(scan, item->path);
     VEC_EACH (item, listing->files.list)
-        item->hashed &= !merge.converts;
+        item->hashed &= !merge.converts && !(small && item->size <= SCAN_MAX_FILE_BYTES);
 }
 
 static void consult_cache(struct scan *scan)

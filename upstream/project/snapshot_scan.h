@@ -4,6 +4,9 @@
 #include "base/strv.h"
 #include "project/snapshot_store.h"
 
+/* A larger file is not read unless a tool names it. */
+enum { SCAN_MAX_FILE_BYTES = 8 << 20 };
+
 struct scan {
     struct vault *vault;
     const atomic_bool *cancelled; /* optional */

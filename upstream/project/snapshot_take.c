@@ -1,5 +1,6 @@
 #include "project/snapshot.h"
 
+#include "base/path.h"
 #include "project/snapshot_scan.h"
 
 /* Of git's content that is copied after one turn, which may have checked out another branch. */
@@ -276,6 +277,48 @@ int snapshot_widen(struct snapshot *snapshot, const struct project *project,
          scan_all(&scan, project, err) < 0 || amend(&scan, snapshot, &named.files, err) < 0))
         rc = -1;
     listing_release(&named);
+    listing_release(&scan.listing);
+    vault_close(&vault);
+    return rc;
+}
+
+static bool leads_to(const char *path, const struct strv *paths)
+{
+    VEC_EACH (other, *paths)
+        if (path_within(path, *other))
+            return true;
+    return false;
+}
+
+static void pick_changes(struct items *out, const struct vault *vault,
+                         const struct comparison *comparison, const struct strv *paths)
+{
+    VEC_EACH (difference, comparison->list) {
+        char *path = vault_path(vault, &difference->to);
+
+        if (difference->to.kind != ITEM_UNSEEN && leads_to(path, paths))
+            items_add(out, difference->to, difference->to.path)->hashed = true;
+        free(path);
+    }
+}
+
+int snapshot_blend(struct snapshot *out, const struct project *project, const char *from,
+                   const char *to, const struct strv *paths, struct error *err)
+{
+    struct vault vault;
+    struct scan scan = {&vault, .skipped = &out->skipped};
+    struct comparison comparison = {0};
+    struct items picked = {0};
+    int rc = vault_open(&vault, project, err);
+
+    if (rc == 0 && (rc = comparison_make(&vault, &comparison, from, to, err)) == 0)
+        pick_changes(&picked, &vault, &comparison, paths);
+    if (rc == 0 && (listing_open(&vault, &scan.listing, from, err) < 0 ||
+                    load_files(&vault, &scan.listing, err) < 0 || vault_begin(&vault, err) < 0 ||
+                    amend(&scan, out, &picked, err) < 0))
+        rc = -1;
+    items_release(&picked);
+    comparison_release(&comparison);
     listing_release(&scan.listing);
     vault_close(&vault);
     return rc;

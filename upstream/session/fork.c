@@ -1,13 +1,14 @@
 #include "base/id.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "session/revert_part.h"
 #include "session/sessions.h"
 #include "session/tools.h"
 #include "store/store.h"
+#include "tool/output.h"
 
 struct fork {
-    const char *until;
-    bool reached;
+    struct revert_point until;
     json *messages; /* [info, parts, notes] each */
 };
 
@@ -16,8 +17,7 @@ static int collect(void *arg, json *info, json *parts, json *notes, struct error
     struct fork *fork = arg;
 
     (void)err;
-    fork->reached |= json_is(info, "id", fork->until);
-    if (!fork->reached)
+    if (revert_point_keeps(&fork->until, info, parts, notes))
         json_append(fork->messages, json_build("{info:c, parts:c, notes:c}", info, parts, notes));
     return 0;
 }
@@ -30,13 +30,28 @@ static void rename_reference(json *object, const char *key, const struct map *ne
         json_set_str(object, key, id);
 }
 
+/* Deleting a session removes its saved outputs, so the fork needs its own. */
+static int share_output(json *part, struct error *err)
+{
+    json *metadata = json_at(part, "state.metadata");
+    char *saved = output_saved_path(json_str(metadata, "outputPath"));
+    char *shared = saved ? output_share(json_str(part, "sessionID"), saved, err) : NULL;
+    int rc = saved && !shared ? -1 : 0;
+
+    if (shared)
+        json_set_str(metadata, "outputPath", shared);
+    free(shared);
+    free(saved);
+    return rc;
+}
+
 static int copy_part(const json *info, json *old, const json *note, const struct map *new_ids,
                      struct error *err)
 {
     json_set(old, "id", NULL);
     rename_reference(old, "tail_start_id", new_ids);
     json *part = session_new_part(info, json_copy(old));
-    int rc = store_put_part(part, err);
+    int rc = share_output(part, err) < 0 ? -1 : store_put_part(part, err);
 
     if (rc == 0 && note)
         rc = store_put_note(json_str(info, "sessionID"), json_str(part, "id"), note, err);
@@ -104,10 +119,12 @@ static json *make_copy(const struct instance *instance, json *original, const st
     const char *id = json_str(copy, "id");
     bool failed = !copy || copy_messages(id, fork->messages, err) < 0 ||
                   copy_values(json_str(original, "id"), id, err) < 0 ||
-                  (fork->reached && todos_rebuild(copy, err) < 0);
+                  (fork->until.reached && todos_rebuild(copy, err) < 0);
 
     if (store_end(failed ? -1 : 0, err) == 0)
         return copy;
+    if (copy)
+        output_forget(id);
     json_free(copy);
     return NULL;
 }
@@ -117,11 +134,11 @@ json *session_fork(const struct instance *instance, const char *id, const char *
 {
     json *original = store_get_session(id, err), *copy = NULL;
     /* What was undone is not part of the conversation any more. */
-    struct fork fork = {message_id ? message_id : json_str(original, "revert.messageID"), false,
+    struct fork fork = {message_id ? (struct revert_point){message_id} : revert_point_of(original),
                         json_array()};
 
     if (original && store_each_message(id, NULL, collect, &fork, err) == 0) {
-        if (message_id && !fork.reached)
+        if (message_id && !fork.until.reached)
             error_fill(err, ERROR_NOT_FOUND, "session %s has no message %s", id, message_id);
         else
             copy = make_copy(instance, original, &fork, err);

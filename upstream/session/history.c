@@ -3,6 +3,7 @@
 #include "base/codec.h"
 #include "base/text.h"
 #include "session/item.h"
+#include "session/revert_part.h"
 #include "store/store.h"
 
 /* What the protocol's framing adds to a block, roughly. */
@@ -306,8 +307,7 @@ void history_add(struct history *history, const json *info, const json *parts, c
 
 struct loading {
     struct history *history;
-    const char *undone_id; /* where a revert begins */
-    bool undone;
+    struct revert_point undone;
 };
 
 static int add_stored(void *arg, json *info, json *parts, json *notes, struct error *err)
@@ -315,8 +315,7 @@ static int add_stored(void *arg, json *info, json *parts, json *notes, struct er
     struct loading *loading = arg;
 
     (void)err;
-    loading->undone |= json_is(info, "id", loading->undone_id);
-    if (!loading->undone)
+    if (revert_point_keeps(&loading->undone, info, parts, notes))
         history_add(loading->history, info, parts, notes);
     return 0;
 }
@@ -325,7 +324,7 @@ struct history *history_load(const json *session, const struct model *model, str
 {
     const char *session_id = json_str(session, "id");
     struct history *history = xcalloc(1, sizeof(*history));
-    struct loading loading = {history, json_str(session, "revert.messageID")};
+    struct loading loading = {history, revert_point_of(session)};
 
     history->provider_id = xstrdup(model->provider_id);
     history->model_id = xstrdup(model->id);

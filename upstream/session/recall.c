@@ -2,11 +2,11 @@
 #include <inttypes.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "session/calls.h"
 #include "session/tools.h"
 #include "store/store.h"
+#include "tool/output.h"
 
 enum {
     MAX_SAVED_BYTES = 128 << 20,
@@ -74,21 +74,16 @@ static char *select_lines(const struct call *call, const struct buf *text)
     return buf_detach(&out);
 }
 
-/* Only our own folder is read: an imported part could name any file. */
 static bool read_saved(struct buf *out, const char *path)
 {
-    char *folder = root_path(ROOT_DATA, "tool-output"), *real_folder = path_real(folder);
-    char *real = path ? path_real(path) : NULL;
+    char *real = output_saved_path(path);
     struct buf bytes = {0};
-    bool found = real && path_within(real_folder, real) &&
-                 file_read(&bytes, real, MAX_SAVED_BYTES, NULL) == 0;
+    bool found = real && file_read(&bytes, real, MAX_SAVED_BYTES, NULL) == 0;
 
     if (found)
         utf8_repair(out, buf_slice(&bytes));
     buf_release(&bytes);
     free(real);
-    free(real_folder);
-    free(folder);
     return found;
 }
 

@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/worker.h"
-#include "project/snapshot.h"
+#include "config/secrets.h"
+#include "session/revert_part.h"
 #include "session/sessions.h"
-#include "session/tools.h"
 #include "store/store.h"
 
 enum { MAX_SHOWN_DIFF_BYTES = 256 << 10 };
@@ -27,6 +27,12 @@ struct job {
     VEC(struct past_turn) turns;
     size_t wanted, reverted; /* indexes into `turns`; its length for the end */
     bool whole_session;
+    /* Where a point lies inside its turn: the files there, and for the wanted one how to find them.
+     */
+    char *reverted_files, *part_id, *part_message_id;
+    struct snapshot wanted_files;
+    struct writes sides[2];
+    bool part_found;
     struct restored restored;
     struct buf diff;
     json *diffs;
@@ -70,6 +76,28 @@ static size_t last_turn_start(const struct job *job)
     return start;
 }
 
+/* Sorts the calls of the wanted turn by their side of the wanted part. */
+static void seek_part(struct job *job, const json *info, const json *parts)
+{
+    bool is_wanted = json_is(info, "id", job->wanted_id), has_content = false;
+
+    if (starts_turn(info, parts) && !job->part_found) {
+        strv_release(&job->sides[0].named);
+        job->sides[0].anywhere = false;
+    }
+    if (job->part_found && job->wanted != last_turn_start(job))
+        return;
+    JSON_EACH (part, parts) {
+        if (is_wanted && json_is(part, "id", job->part_id)) {
+            job->part_found = true;
+            /* As in OpenCode, a message that would be left with nothing takes its turn along. */
+            str_set(&job->part_message_id, has_content ? job->wanted_id : NULL);
+        }
+        has_content |= json_is(part, "type", "text") || json_is(part, "type", "tool");
+        writes_add(&job->sides[job->part_found], part);
+    }
+}
+
 static int list_turn(void *arg, json *info, json *parts, json *notes, struct error *err)
 {
     struct job *job = arg;
@@ -86,6 +114,8 @@ static int list_turn(void *arg, json *info, json *parts, json *notes, struct err
         job->wanted = last_turn_start(job);
     if (last && json_is(info, "id", job->reverted_id))
         job->reverted = last_turn_start(job);
+    if (last && job->part_id)
+        seek_part(job, info, parts);
     return 0;
 }
 
@@ -100,6 +130,12 @@ static void conclude(struct job *job, json *result)
     free(job->turns.at);
     strv_release(&job->restored.files);
     strv_release(&job->restored.left);
+    strv_release(&job->wanted_files.skipped);
+    strv_release(&job->sides[0].named);
+    strv_release(&job->sides[1].named);
+    free(job->reverted_files);
+    free(job->part_id);
+    free(job->part_message_id);
     buf_release(&job->diff);
     error_release(&job->err);
     instance_drop(job->instance);
@@ -111,6 +147,21 @@ static void conclude(struct job *job, json *result)
     free(job);
 }
 
+static int check_part(struct job *job)
+{
+    const struct past_turn *turns = job->turns.at;
+
+    if (!job->part_found)
+        return error_set_kind(&job->err, ERROR_NOT_FOUND, "message %s has no part %s",
+                              job->wanted_id, job->part_id);
+    if (job->part_message_id && job->wanted + 1 < job->turns.len &&
+        turns[job->wanted + 1].number == turns[job->wanted].number)
+        return error_set_kind(
+            &job->err, ERROR_INVALID,
+            "that turn worked in several repositories, and can only be undone whole");
+    return 0;
+}
+
 static void start(struct job fields, const json *session, loop_fn work, loop_fn finish)
 {
     struct job *job = xmalloc(sizeof(*job));
@@ -120,6 +171,8 @@ static void start(struct job fields, const json *session, loop_fn work, loop_fn 
     job->session_id = xstrdup(json_str(session, "id"));
     job->directory = xstrdup(json_str(session, "directory"));
     job->reverted_id = json_str(session, "revert.messageID");
+    if (json_str(session, "revert.partID"))
+        job->reverted_files = xstrdup(json_str(session, "revert.snapshot"));
     job->wanted = job->reverted = SIZE_MAX;
     job->whole_session = !job->wanted_id;
     int rc = store_each_message(job->session_id, NULL, list_turn, job, &job->err);
@@ -127,6 +180,8 @@ static void start(struct job fields, const json *session, loop_fn work, loop_fn 
     if (rc == 0 && job->wanted_id && job->wanted == SIZE_MAX)
         rc = error_set_kind(&job->err, ERROR_NOT_FOUND, "the session has no message %s",
                             job->wanted_id);
+    if (rc == 0 && job->part_id)
+        rc = check_part(job);
     job->wanted = MIN_OF(job->wanted, job->turns.len);
     job->reverted = MIN_OF(job->reverted, job->turns.len);
     if (rc < 0)
@@ -151,20 +206,32 @@ static const struct project *project_of(struct job *job, size_t index, struct er
     return map_get(&job->projects, directory);
 }
 
-static void restore_turn(struct job *job, size_t index, bool backwards)
+/* How a turn's files are while the point is in turn `point`: at its start, or at snapshot `inside`.
+ */
+static const char *files_at(const struct job *job, size_t index, size_t point, const char *inside)
 {
-    const json *undo = job->turns.at[index].undo;
-    const char *before = json_str(undo, "before"), *after = json_str(undo, "after");
+    if (index == point && !str_blank(inside))
+        return inside;
+    return json_str(job->turns.at[index].undo, index < point ? "after" : "before");
+}
+
+static void restore_turn(struct job *job, size_t index)
+{
+    const json *undo = index < job->turns.len ? job->turns.at[index].undo : NULL;
     struct error err = {0};
 
     if (!undo)
         return;
-    if (!before || !after)
+    const char *from = files_at(job, index, job->reverted, job->reverted_files),
+               *to = files_at(job, index, job->wanted, job->wanted_files.id);
+
+    if ((index < job->reverted) == (index < job->wanted) && str_is(from, to))
+        return;
+    if (!from || !to)
         error_fill(&err, ERROR_FAILED, "%s",
                    json_str_or(undo, "failed", "the program ended before it was recorded"));
     else if (project_of(job, index, &err))
-        snapshot_restore(&job->restored, project_of(job, index, NULL), backwards ? after : before,
-                         backwards ? before : after, NULL, &err);
+        snapshot_restore(&job->restored, project_of(job, index, NULL), from, to, NULL, &err);
     if (err.message)
         strv_take(&job->restored.left, xasprintf("the files that turn %zu changed (%s)",
                                                  job->turns.at[index].number, err.message));
@@ -177,18 +244,48 @@ static json *turn_diffs(struct job *job, size_t first, size_t last, struct error
                *after = json_str(job->turns.at[last].undo, "after");
 
     const struct project *project = before && after ? project_of(job, first, NULL) : NULL;
+    json *diffs = project ? snapshot_diffs(project, before, after, err) : json_array();
 
-    return project ? snapshot_diffs(project, before, after, err) : json_array();
+    JSON_EACH (diff, diffs) {
+        struct buf patch = {0};
+
+        buf_add_str(&patch, json_str(diff, "patch"));
+        secrets_mask_file_in(&patch, project->git_dir ? project->root : project->directory,
+                             json_str(diff, "file"));
+        json_set_str(diff, "patch", buf_str(&patch));
+        buf_release(&patch);
+    }
+    return diffs;
+}
+
+static int split_wanted_turn(struct job *job)
+{
+    const json *undo = job->turns.at[job->wanted].undo;
+
+    if (!json_str(undo, "after"))
+        return 0;
+    const struct project *project = project_of(job, job->wanted, &job->err);
+
+    if (!project || revert_split(&job->wanted_files, project, undo, job->sides, &job->err) < 0)
+        return -1;
+    VEC_EACH (line, job->wanted_files.skipped)
+        strv_add(&job->restored.left, *line);
+    return 0;
 }
 
 static void move_files(void *arg)
 {
     struct job *job = arg;
 
+    if (job->part_message_id && split_wanted_turn(job) < 0)
+        return;
     for (size_t i = job->reverted; i > job->wanted; i--)
-        restore_turn(job, i - 1, true);
+        restore_turn(job, i);
     for (size_t i = job->reverted; i < job->wanted; i++)
-        restore_turn(job, i, false);
+        restore_turn(job, i);
+    restore_turn(job, job->wanted);
+    if (*job->wanted_files.id)
+        json_set_str(job->turns.at[job->wanted].undo, "before", job->wanted_files.id);
     for (size_t i = job->wanted; i < job->turns.len && job->diff.len < MAX_SHOWN_DIFF_BYTES; i++) {
         json *diffs = turn_diffs(job, i, i, NULL);
 
@@ -204,15 +301,22 @@ static void set_point(json *session, const void *arg)
     const struct job *job = arg;
     const struct past_turn *turn =
         job->wanted < job->turns.len ? &job->turns.at[job->wanted] : NULL;
+    json *point = NULL;
 
-    json_set(session, "revert",
-             turn ? json_build("{messageID:s, diff:s}", turn->message_id, job->diff.data) : NULL);
+    if (job->part_message_id)
+        point = json_build("{messageID:s, partID:s, snapshot:s, diff:s}", job->part_message_id,
+                           job->part_id, *job->wanted_files.id ? job->wanted_files.id : NULL,
+                           job->diff.data);
+    else if (turn)
+        point = json_build("{messageID:s, diff:s}", turn->message_id, job->diff.data);
+    json_set(session, "revert", point);
 }
 
 static void files_moved(void *arg)
 {
     struct job *job = arg;
-    json *session = session_change(job->session_id, set_point, job, &job->err);
+    json *session =
+        job->err.message ? NULL : session_change(job->session_id, set_point, job, &job->err);
     char *left = strv_join(&job->restored.left, ", ");
     struct strv files = {0};
 
@@ -235,10 +339,11 @@ static void files_moved(void *arg)
 }
 
 void revert_move(struct instance *instance, const json *session, const char *message_id,
-                 revert_fn done, void *arg)
+                 const char *part_id, revert_fn done, void *arg)
 {
-    start((struct job){instance, .wanted_id = message_id, .done = done, .arg = arg}, session,
-          move_files, files_moved);
+    start((struct job){instance, .wanted_id = message_id, .part_id = xstrdup(part_id), .done = done,
+                       .arg = arg},
+          session, move_files, files_moved);
 }
 
 /* The first and the last turn that changed a file. */
@@ -267,6 +372,8 @@ static void find_session_diffs(struct job *job)
     struct map spans = {0};
     VEC(struct span) distinct = {0};
 
+    if (job->reverted_files && job->reverted < job->turns.len)
+        json_set_str(job->turns.at[job->reverted++].undo, "after", job->reverted_files);
     for (size_t i = 0; i < job->reverted; i++) {
         JSON_EACH (file, job->turns.at[i].files) {
             char *name = path_join(directory_of(job, i), json_str_or(file, "file", ""));
@@ -323,30 +430,4 @@ void revert_diffs(struct instance *instance, const json *session, const char *me
 {
     start((struct job){instance, .wanted_id = message_id, .done = done, .arg = arg}, session,
           find_diffs, diffs_found);
-}
-
-int revert_commit(const json *session, struct error *err)
-{
-    const char *id = json_str(session, "id");
-    struct buf text = {0};
-    json *messages = store_list_messages(&text, id, NULL, 0, NULL, err) < 0
-                         ? NULL
-                         : json_parse(buf_slice(&text), err);
-    bool reached = false, wrote_todos = false;
-    int rc = messages ? store_begin(err) : -1;
-
-    buf_release(&text);
-    if (rc == 0) {
-        JSON_EACH (message, messages) {
-            reached |= json_is(message, "info.id", json_str(session, "revert.messageID"));
-            JSON_EACH (part, reached ? json_get(message, "parts") : NULL)
-                wrote_todos |= json_is(part, "tool", tool_todowrite.name);
-            if (reached && rc == 0)
-                rc = session_remove_message(session, json_str(message, "info.id"), err);
-        }
-        rc = rc < 0 || !wrote_todos ? rc : todos_rebuild(session, err);
-        rc = store_end(rc < 0 ? rc : session_set(id, json_build("{revert:null}"), err), err);
-    }
-    json_free(messages);
-    return rc;
 }

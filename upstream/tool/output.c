@@ -60,6 +60,39 @@ static char *session_folder(const char *session_id)
     return buf_detach(&path);
 }
 
+static int link_or_copy(const char *from, const char *to, struct error *err)
+{
+    struct buf bytes = {0};
+    int rc = 0;
+
+    if (link(from, to) < 0 && (rc = file_read(&bytes, from, SIZE_MAX, err)) == 0)
+        rc = file_replace(to, buf_slice(&bytes), 0600, err);
+    buf_release(&bytes);
+    return rc;
+}
+
+char *output_saved_path(const char *path)
+{
+    char *store = root_path(ROOT_DATA, "tool-output"), *real_store = path_real(store);
+    char *real = path ? path_real(path) : NULL;
+
+    if (real && !(path_within(real_store, real) && file_exists(real)))
+        str_set(&real, NULL);
+    free(real_store);
+    free(store);
+    return real;
+}
+
+char *output_share(const char *session_id, const char *path, struct error *err)
+{
+    char *folder = session_folder(session_id), *shared = path_join(folder, path_name(path));
+
+    if (folder_make(folder, 0700, err) < 0 || link_or_copy(path, shared, err) < 0)
+        str_set(&shared, NULL);
+    free(folder);
+    return shared;
+}
+
 void output_forget(const char *session_id)
 {
     char *folder = session_folder(session_id);
@@ -120,7 +153,7 @@ static void open_file(struct output *output)
     struct buf path = {0};
 
     remove_old_files();
-    /* A fork may still refer to the file of a reverted call with the same handle. */
+    /* A call that was undone may have had the same handle. */
     buf_printf(&path, "%s/%" PRId64 "-", folder, output->call->handle);
     random_word(&path, 6);
     buf_add_str(&path, ".txt");

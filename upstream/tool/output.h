@@ -9,6 +9,11 @@ void output_limit(struct call *call);
 /* After output_limit: makes sure that metadata.outputPath holds the whole, and lends that path.
  * NULL if it cannot be saved. */
 const char *output_save(struct call *call);
+/* Resolves a part's metadata.outputPath. NULL unless that is a file in our own folder: an imported
+ * part could name any. Safe on any thread. */
+char *output_saved_path(const char *path);
+/* Gives a session its own link to, or copy of, such a file, and returns where. */
+char *output_share(const char *session_id, const char *path, struct error *err);
 /* Removes the saved outputs of a session. */
 void output_forget(const char *session_id);
 

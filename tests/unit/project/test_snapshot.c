@@ -205,11 +205,25 @@ TEST(bytes_that_git_converts_come_back_as_they_were)
     expect_round_trip("echo x >d/b.up", "true");
 }
 
-TEST(a_blob_converted_under_settings_that_are_gone_is_never_restored)
+TEST(bytes_that_a_vanished_filter_cleaned_come_back_as_they_were)
 {
-    sh("git init -q; git config core.autocrlf true; printf 'a\\r\\n' >a; " COMMIT
-       "; git config core.autocrlf false");
+    sh("git init -q; git config filter.up.clean 'tr a-z A-Z'; mkdir -p .git/info; "
+       "echo '* filter=up' >.git/info/attributes; echo lower >a; " COMMIT
+       "; git config --remove-section filter.up; rm .git/info/attributes");
+    expect_round_trip("echo x >a", "true");
+}
+
+TEST(in_a_large_repository_a_blob_converted_to_another_size_is_never_restored)
+{
+    sh("git init -q; git config core.autocrlf true; printf 'a\\r\\n' >a; head -c 34000000 "
+       "/dev/zero >big; " COMMIT "; git config core.autocrlf false");
     undo(play("echo x >a"), "a (its saved content is gone)");
+}
+
+TEST(a_large_committed_file_is_borrowed_unread)
+{
+    sh("head -c 9000000 /dev/zero >big; " COMMIT);
+    expect_round_trip("echo x >big", "true");
 }
 
 TEST(undo_outlives_the_users_objects)
@@ -473,7 +487,9 @@ int main(void)
         SCRATCH_TEST(committed_files_are_not_copied_and_the_repository_is_not_written),
         SCRATCH_TEST(a_change_of_the_same_size_within_the_same_tick_is_seen),
         SCRATCH_TEST(bytes_that_git_converts_come_back_as_they_were),
-        SCRATCH_TEST(a_blob_converted_under_settings_that_are_gone_is_never_restored),
+        SCRATCH_TEST(bytes_that_a_vanished_filter_cleaned_come_back_as_they_were),
+        SCRATCH_TEST(in_a_large_repository_a_blob_converted_to_another_size_is_never_restored),
+        SCRATCH_TEST(a_large_committed_file_is_borrowed_unread),
         SCRATCH_TEST(undo_outlives_the_users_objects),
         SCRATCH_TEST(staged_content_survives_pruning_within_the_turn),
         SCRATCH_TEST(unusual_repositories_work),

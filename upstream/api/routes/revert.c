@@ -14,7 +14,7 @@ static void moved(void *request, json *result, struct error *err)
     api_conclude(request, result, err);
 }
 
-static void move(struct api_request *request, const char *message_id)
+static void move(struct api_request *request, const char *message_id, const char *part_id)
 {
     struct instance *instance;
     json *session = route_session_at(request, &instance);
@@ -23,22 +23,24 @@ static void move(struct api_request *request, const char *message_id)
     if (session && runner_hold(session, &err) < 0)
         api_fail(request, &err);
     else if (session)
-        revert_move(instance, session, message_id, moved, request);
+        revert_move(instance, session, message_id, part_id, moved, request);
     instance_drop(instance);
     json_free(session);
 }
 
 static void revert(struct api_request *request)
 {
+    const char *part_id = json_str(request->body, "partID");
+
     if (json_str(request->body, "messageID"))
-        move(request, json_str(request->body, "messageID"));
+        move(request, json_str(request->body, "messageID"), str_blank(part_id) ? NULL : part_id);
     else
         api_refuse(request, 400, "\"messageID\" must name the first message to undo");
 }
 
 static void unrevert(struct api_request *request)
 {
-    move(request, NULL);
+    move(request, NULL, NULL);
 }
 
 static void diff(struct api_request *request)
@@ -54,7 +56,7 @@ static void diff(struct api_request *request)
 }
 
 const struct api_route routes_revert[] = {
-    {"POST", "/session/{sessionID}/revert", revert, "Undo the turns from a message on",
+    {"POST", "/session/{sessionID}/revert", revert, "Undo from a message, or one of its parts, on",
      ROUTE_GLOBAL},
     {"POST", "/session/{sessionID}/unrevert", unrevert, "Redo all that was undone", ROUTE_GLOBAL},
     {"GET", "/session/{sessionID}/diff", diff,
