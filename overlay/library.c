@@ -11,6 +11,7 @@
 #include "base/identity.h"
 #include "base/jsonc.h"
 #include "base/path.h"
+#include "base/prose.h"
 #include "base/text.h"
 
 enum { NAMES_OFFERED = 3 };
@@ -118,15 +119,6 @@ static bool is_text(struct slice bytes)
     return utf8_valid(bytes) && !slice_count(bytes, '\0');
 }
 
-void library_tidy(struct buf *out, struct slice bytes)
-{
-    for (struct slice rest = slice_trim(slice_skip_bom(bytes)), line; slice_line(&rest, &line);) {
-        buf_add_slice(out, line);
-        if (rest.len)
-            buf_add_char(out, '\n');
-    }
-}
-
 static int read_user_file(struct prompt *out, struct error *err)
 {
     struct buf bytes = {0};
@@ -135,7 +127,7 @@ static int read_user_file(struct prompt *out, struct error *err)
     if (rc == 0 && !is_text(buf_slice(&bytes)))
         rc = error_set_kind(err, ERROR_INVALID, "%s is not UTF-8 text", out->path);
     if (rc == 0)
-        library_tidy(&out->text, buf_slice(&bytes));
+        prose_tidy(&out->text, buf_slice(&bytes));
     buf_release(&bytes);
     return rc;
 }

@@ -32,6 +32,5 @@ json *library_template(const char *name, struct error *err);
 NEVER_NULL char *library_file(enum prompt_kind kind, const char *name);
 /* The name and kind of the prompt that a path ends in, or NULL if it is none or holds "..". */
 char *library_identify(const char *path, enum prompt_kind *kind);
-/* Whether a file's bytes are usable as that kind of prompt; and the text that they give. */
+/* Whether a file's bytes are usable as that kind of prompt. */
 int library_check(enum prompt_kind kind, struct slice bytes, struct error *err);
-void library_tidy(struct buf *out, struct slice bytes);

@@ -9,6 +9,7 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/prose.h"
 #include "base/text.h"
 #include "library.h"
 
@@ -202,7 +203,7 @@ static int import_one(const struct archive_member *member, const json *flags, st
     char *path = old.path ? xstrdup(old.path) : path_join(folder, path_name(member->name));
     bool taken = readable || old.path || file_exists(path);
 
-    library_tidy(&text, buf_slice(&member->bytes));
+    prose_tidy(&text, buf_slice(&member->bytes));
     bool same = readable && slice_equal(buf_slice(&text), slice_trim(buf_slice(&old.text)));
     bool writes = !same && (!taken || may_replace(member->name, &old, flags));
     int rc = writes && !json_bool(flags, "dry-run", false)

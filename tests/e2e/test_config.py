@@ -192,7 +192,7 @@ def test_a_malformed_agent_is_skipped_with_its_place(agent):
 
 
 def test_an_agent_never_runs_without_the_rules_in_its_malformed_file(agent):
-    agent.write(".opencode/agent/build.md", "---\npermission:\n\tbash: deny\n---\n")
+    agent.write(".opencode/agent/build.md", "---\npermission:\n  bash: [deny\n---\n")
     assert "build.md" in agent.run([], code=1).err
 
 

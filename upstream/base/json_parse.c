@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "base/json.h"
+#include "base/prose.h"
 
 /* The code unit of the \uXXXX at `at`, or -1. */
 static long escape_at(struct slice text, size_t at)
@@ -68,6 +69,23 @@ static bool is_too_deep(struct slice text, size_t at)
                slice_count(read, ']') + slice_count(read, '}') + CJSON_NESTING_LIMIT;
 }
 
+/* Names what copying from a chat or a word processor leaves. The parser may stop a byte late. */
+static const char *fault_at(struct slice text, size_t at)
+{
+    static const char *const causes[][2] = {
+        {"```", "invalid JSON: a Markdown code fence"},
+        {"\u201c", "invalid JSON: a curly quote"},
+        {"\u201d", "invalid JSON: a curly quote"},
+        {"\u00a0", "invalid JSON: a no-break space"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LEN(causes); i++)
+        if (slice_starts(slice_part(text, at, text.len), causes[i][0]) ||
+            (at && slice_starts(slice_part(text, at - 1, text.len), causes[i][0])))
+            return causes[i][1];
+    return "invalid JSON";
+}
+
 static json *parse(struct slice text, bool exact, struct error *err)
 {
     struct buf mended = {0};
@@ -76,7 +94,9 @@ static json *parse(struct slice text, bool exact, struct error *err)
 
     text = slice_skip_bom(slice_part(text, 0, text.len));
     const char *nul = memchr(text.data, 0, text.len);
-    if (nul) {
+    if (nul && prose_is_utf16(text)) {
+        error_fill(err, ERROR_INVALID, "%s", prose_refusal(text));
+    } else if (nul) {
         fail_at(err, text, nul - text.data, "NUL byte");
     } else if (mend_escapes(&mended, text, exact, err) == 0) {
         text = mended.len ? buf_slice(&mended) : text;
@@ -87,7 +107,7 @@ static json *parse(struct slice text, bool exact, struct error *err)
             fail_at(err, text, at,
                     value                   ? "text after the JSON value"
                     : is_too_deep(text, at) ? "JSON nested too deeply"
-                                            : "invalid JSON");
+                                            : fault_at(text, at));
             json_free(value);
             value = NULL;
         }

@@ -50,6 +50,9 @@ static void strip(struct buf *out, struct slice text, bool commas_too)
         /* The parser takes any control character, such as a form feed, for a space. */
         if (*here > 0 && *here < ' ' && !strchr("\t\r\n", *here))
             *here = ' ';
+        /* What is copied from a web page is often indented with these. */
+        if (*here == '\xC2' && here[1] == '\xA0')
+            here[0] = here[1] = ' ';
         if (isspace((unsigned char)*here)) {
             at += MAX_OF(comment, 1);
             continue;

@@ -8,6 +8,7 @@
 #include "base/console.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/prose.h"
 #include "base/text.h"
 
 enum {
@@ -43,6 +44,8 @@ char *message_text(const struct args *args, struct error *err)
     int rc =
         json_get(args->flags, "no-stdin") || isatty(STDIN_FILENO) ? 0 : read_stdin(&piped, err);
 
+    if (rc == 0 && prose_is_utf16(buf_slice(&piped)))
+        rc = error_set(err, "standard input is UTF-16; convert it to UTF-8");
     utf8_repair(&text, slice_of(words));
     if (slice_trim(buf_slice(&piped)).len) {
         buf_add_str(&text, text.len ? "\n" : "");

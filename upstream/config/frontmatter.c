@@ -150,6 +150,41 @@ static json *parse_yaml_with_colons(struct slice yaml, struct error *err)
     return fields;
 }
 
+/* YAML takes a no-break space for a letter, so a rule that is indented with one would silently
+ * become a key of its own; and it refuses a tab there. */
+static void add_with_plain_spaces(struct buf *out, struct slice yaml)
+{
+    struct buf line = {0};
+
+    for (struct slice rest; next_line(&yaml, &rest); buf_set_len(&line, 0)) {
+        for (const char *at; (at = slice_find(rest, slice_of("\u00a0")));) {
+            buf_add(&line, rest.data, at - rest.data);
+            buf_add_char(&line, ' ');
+            rest = slice_part(rest, at - rest.data + strlen("\u00a0"), rest.len);
+        }
+        buf_add_slice(&line, rest);
+        size_t tabs = strspn(buf_str(&line), "\t");
+
+        buf_add_repeat(out, ' ', 2 * tabs);
+        utf8_repair(out, slice_part(buf_slice(&line), tabs, line.len));
+        buf_add_char(out, '\n');
+    }
+    buf_release(&line);
+}
+
+static json *parse_leniently(struct slice yaml, struct error *err)
+{
+    struct buf plain = {0};
+
+    add_with_plain_spaces(&plain, yaml);
+    json *fields = parse_yaml(buf_slice(&plain), NULL);
+
+    if (!fields)
+        fields = parse_yaml_with_colons(buf_slice(&plain), err);
+    buf_release(&plain);
+    return fields;
+}
+
 static bool is_fence(struct slice line)
 {
     return slice_starts(line, "---") && slice_is(slice_trim(line), "---");
@@ -172,8 +207,7 @@ json *frontmatter_parse(struct slice text, struct slice *body, struct error *err
         if (!is_fence(line))
             continue;
         *body = rest;
-        json *fields = parse_yaml(yaml, NULL);
-        return fields ? fields : parse_yaml_with_colons(yaml, err);
+        return parse_leniently(yaml, err);
     }
     error_fill(err, ERROR_INVALID, "line 1: no \"---\" closes the frontmatter within 64 KiB");
     return NULL;

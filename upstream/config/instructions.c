@@ -8,6 +8,7 @@
 #include "base/identity.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/prose.h"
 #include "base/text.h"
 #include "config/paths.h"
 #include "config/secrets.h"
@@ -16,7 +17,8 @@
 #define TOTAL_MAX_BYTES ((size_t)1 << 20)
 #define FETCH_TIMEOUT_MS 5000
 
-const char *const instruction_names[] = {"AGENTS.md", "CLAUDE.md", "CONTEXT.md", NULL};
+const char *const instruction_names[] = {"AGENTS.md", "AGENTS.MD",  "CLAUDE.md",
+                                         "CLAUDE.MD", "CONTEXT.md", NULL};
 
 /* By URL, {text} or {problem}. Keeping them keeps the prompt, and so the provider's cache. */
 static struct map fetched;
@@ -51,10 +53,10 @@ static void skip(struct gathering *gathering, const char *path, const char *why)
 static void add_text(struct gathering *gathering, const char *path, struct slice bytes)
 {
     struct buf text = {0};
-    struct slice line;
+    const char *refusal = prose_refusal(bytes);
 
-    if (slice_count(bytes, '\0')) {
-        skip(gathering, path, "it is not UTF-8 text");
+    if (refusal) {
+        skip(gathering, path, refusal);
         return;
     }
     if (gathering->bytes + bytes.len > TOTAL_MAX_BYTES) {
@@ -62,11 +64,8 @@ static void add_text(struct gathering *gathering, const char *path, struct slice
         return;
     }
     gathering->bytes += bytes.len;
-    for (bytes = slice_trim(slice_skip_bom(bytes)); slice_line(&bytes, &line);) {
-        utf8_repair(&text, line);
-        if (bytes.len)
-            buf_add_char(&text, '\n');
-    }
+    prose_warn(gathering->warnings, path, bytes);
+    prose_tidy(&text, bytes);
     if (text.len)
         json_append(gathering->files, json_build("{path:s, text:s}", path, text.data));
     buf_release(&text);
@@ -107,7 +106,7 @@ static bool add_named(struct gathering *gathering, const char *folder, const cha
 
 static bool is_wanted(const char *name)
 {
-    return !str_ends(name, "CLAUDE.md") ||
+    return !str_starts(path_name(name), "CLAUDE.") ||
            !(env_is_on(env_get("OPENCODE_DISABLE_CLAUDE_CODE")) ||
              env_is_on(env_get("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")));
 }

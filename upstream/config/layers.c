@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/jsonc.h"
 #include "base/path.h"
+#include "base/prose.h"
 #include "base/text.h"
 #include "config/instructions.h"
 #include "config/paths.h"
@@ -103,6 +104,7 @@ static int add_text(struct layers *layers, const char *source, const char *folde
         return error_prefix(err, "%s", source);
     if (schema_check(layer->tree, schema_config, &where, &layers->config->warnings, err) < 0)
         return -1;
+    prose_warn(&layers->config->warnings, source, text);
     drop_unsupported(layers, layer->tree, source);
     spelling_translate(layer->tree);
     if (from_project && secrets_written_in(layer->tree))

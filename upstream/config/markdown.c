@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/prose.h"
 #include "base/text.h"
 #include "config/frontmatter.h"
 #include "config/schema.h"
@@ -39,13 +40,8 @@ struct scan {
 static json *body_text(struct slice body)
 {
     struct buf text = {0};
-    struct slice line;
 
-    for (body = slice_trim(body); slice_line(&body, &line);) {
-        utf8_repair(&text, line);
-        if (body.len)
-            buf_add_char(&text, '\n');
-    }
+    prose_tidy(&text, body);
     json *value = json_string(text.data);
     buf_release(&text);
     return value;
@@ -69,8 +65,10 @@ static json *read_entry(struct scan *scan, const char *path, struct buf *text, s
 
     if (file_read(text, path, CONFIG_MAX_BYTES, err) < 0)
         return NULL;
-    if (slice_count(buf_slice(text), '\0')) {
-        error_fill(err, ERROR_INVALID, "%s is not UTF-8 text", path);
+    const char *refusal = prose_refusal(buf_slice(text));
+
+    if (refusal) {
+        error_fill(err, ERROR_INVALID, "%s: %s", path, refusal);
         buf_release(text);
         return NULL;
     }
@@ -86,6 +84,7 @@ static json *read_entry(struct scan *scan, const char *path, struct buf *text, s
         json_free(entry);
         return NULL;
     }
+    prose_warn(&scan->layers->config->warnings, path, source.text);
     json *value = body_text(body);
     if (value)
         json_set(entry, scan->kind->body_key, value);

@@ -7,6 +7,7 @@
 #include "base/identity.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/prose.h"
 #include "base/text.h"
 #include "config/frontmatter.h"
 #include "config/secrets.h"
@@ -65,12 +66,8 @@ static char *usable_name(const char *written)
 static char *clean_text(struct slice body)
 {
     struct buf text = {0};
-    struct slice piece;
 
-    for (body = slice_trim(body); slice_split(&body, '\r', &piece);) {
-        utf8_repair(&text, piece);
-        buf_add_str(&text, body.len && *body.data != '\n' ? "\n" : "");
-    }
+    prose_tidy(&text, body);
     return buf_detach(&text);
 }
 
@@ -81,9 +78,14 @@ static void add_skill(struct scan *scan, const char *path, const char *folder)
     struct slice body;
     json *fields = NULL;
 
-    if (file_read(&text, path, MAX_SKILL_BYTES, &err) == 0 &&
-        !(fields = frontmatter_parse(buf_slice(&text), &body, &err)))
-        error_fill_prefix(&err, "%s", path);
+    if (file_read(&text, path, MAX_SKILL_BYTES, &err) == 0) {
+        const char *refusal = prose_refusal(buf_slice(&text));
+
+        if (refusal)
+            error_fill(&err, ERROR_INVALID, "%s: %s", path, refusal);
+        else if (!(fields = frontmatter_parse(buf_slice(&text), &body, &err)))
+            error_fill_prefix(&err, "%s", path);
+    }
     if (fields) {
         const char *name = json_str(fields, "name");
         char *written = path_parent(path);
@@ -93,6 +95,7 @@ static void add_skill(struct scan *scan, const char *path, const char *folder)
                                           xstrdup(path), xstrdup(folder), clean_text(body),
                                           !json_bool(fields, "disable-model-invocation", false),
                                           json_bool(fields, "user-invocable", true)});
+        prose_warn(&scan->skills->warnings, path, buf_slice(&text));
         free(written);
     } else {
         strv_take(&scan->skills->warnings, xasprintf("%s; the skill is skipped", err.message));

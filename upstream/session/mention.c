@@ -95,7 +95,8 @@ void mentions_add(json *parts, const char *text, const struct instance *instance
 
     for (const char *at = strchr(text, '@'); at && count <= MAX_MENTIONS;
          at = strchr(at + 1, '@')) {
-        if (at > text && !isspace((unsigned char)at[-1]) && at[-1] != '(')
+        if (at > text && !isspace((unsigned char)at[-1]) && at[-1] != '(' &&
+            !slice_ends((struct slice){text, at - text}, "\u00a0"))
             continue;
         bool quoted = at[1] == '"';
         struct slice name = {at + 1 + quoted,

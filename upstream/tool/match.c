@@ -2,6 +2,7 @@
 #include "tool/match.h"
 
 #include <ctype.h>
+#include <utf8proc.h>
 
 #include "base/codec.h"
 #include "base/text.h"
@@ -56,6 +57,19 @@ static void add_plain(struct buf *out, struct slice line)
     }
 }
 
+/* Joins letters with their accents, which macOS stores apart and a model writes as one. */
+static void compose(struct buf *line)
+{
+    utf8proc_uint8_t *composed = NULL;
+
+    if (utf8_count(buf_slice(line)) == line->len ||
+        utf8proc_map((const utf8proc_uint8_t *)line->data, (utf8proc_ssize_t)line->len, &composed,
+                     UTF8PROC_STABLE | UTF8PROC_COMPOSE) < 0)
+        return;
+    buf_splice(line, 0, line->len, slice_of((const char *)composed));
+    free(composed);
+}
+
 static uint64_t *keys_of(const struct slice *lines, size_t count, enum leniency leniency)
 {
     uint64_t *keys = xcalloc(count + 1, sizeof(*keys));
@@ -67,6 +81,7 @@ static uint64_t *keys_of(const struct slice *lines, size_t count, enum leniency 
         if (leniency == MATCH_SPACING) {
             buf_set_len(&plain, 0);
             add_plain(&plain, line);
+            compose(&plain);
             line = buf_slice(&plain);
         }
         if (leniency >= MATCH_INDENTATION)

@@ -7,23 +7,23 @@
 #include "base/identity.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "config/instructions.h"
 
 enum { MAX_FILE_BYTES = 4 << 20 };
 
 /* The file that is in force, since a new AGENTS.md would hide it. */
 static char *project_file(const struct project *project)
 {
-    static const char *const names[] = {"AGENTS.md", "CLAUDE.md", "CONTEXT.md"};
     const char *folder = project->git_dir ? project->root : project->directory;
 
-    for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-        char *path = path_join(folder, names[i]);
+    for (const char *const *name = instruction_names; *name; name++) {
+        char *path = path_join(folder, *name);
 
         if (file_exists(path))
             return path;
         free(path);
     }
-    return path_join(folder, names[0]);
+    return path_join(folder, instruction_names[0]);
 }
 
 static int append(const char *path, struct slice bytes, struct error *err)

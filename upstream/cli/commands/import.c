@@ -2,6 +2,7 @@
 #include "base/args.h"
 #include "base/console.h"
 #include "base/file.h"
+#include "base/jsonc.h"
 #include "base/text.h"
 
 enum { FILE_MAX_BYTES = 512 << 20 };
@@ -14,7 +15,7 @@ static json *import_file(const char *path, struct error *err)
         buf_release(&text);
         return NULL;
     }
-    json *exported = json_parse(buf_slice(&text), err), *result = NULL;
+    json *exported = jsonc_parse(buf_slice(&text), err), *result = NULL;
     buf_release(&text);
     if (exported) {
         struct api_client *client = api_client_local(NULL);

@@ -99,6 +99,8 @@ static void take_members(struct loader *loader, const json *object, const char *
                 warn(loader, path, "JavaScript plugins are not supported");
         } else if (!setting) {
             warn(loader, path, "unknown key");
+        } else if (json_kind(member) == JSON_NULL) {
+            /* As good as absent. */
         } else if (setting->kind && json_kind(member) != setting->kind) {
             char *trouble = xasprintf("must be %s", json_kind_name(setting->kind));
             warn(loader, path, trouble);

@@ -190,7 +190,7 @@ void theme_list(struct strv *out)
 
         folder_list(&names, theme.folders.at[i], NULL);
         for (size_t j = 0; j < names.len; j++)
-            if (str_ends(names.at[j], ".json")) {
+            if (str_ends(names.at[j], ".json") || str_ends(names.at[j], ".JSON")) {
                 *strrchr(names.at[j], '.') = '\0';
                 strv_add_once(out, names.at[j]);
             }
@@ -204,6 +204,8 @@ static char *find_file(const char *name)
     for (size_t i = theme.folders.len; i-- > 0 && !strchr(name, '/');) {
         char *path = xasprintf("%s/%s.json", theme.folders.at[i], name);
 
+        if (!file_exists(path))
+            memcpy(strrchr(path, '.'), ".JSON", sizeof(".JSON"));
         if (file_exists(path))
             return path;
         free(path);
