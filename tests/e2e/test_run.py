@@ -1,5 +1,8 @@
 """The `run` command: its input, its output and its exit status."""
 
+import contextlib
+import http.client
+import json
 import os
 import signal
 import subprocess
@@ -7,6 +10,7 @@ import subprocess
 import pytest
 
 from harness import NAME, call, wait_for
+from harness.server import token
 
 
 def test_the_message_reaches_the_model_as_typed(agent):
@@ -201,9 +205,38 @@ def test_an_empty_session_id_is_named(agent):
 
 
 def test_interactive_refuses_what_it_would_ignore(agent):
-    assert "--max-cost" in agent.run([], "-i", "--max-cost", "1", code=1).err
+    assert "--format json" in agent.run([], "-i", "--format", "json", code=1).err
+
+
+def test_with_a_port_other_clients_can_watch_the_turn(agent):
+    agent.model.play([{"shell": "until test -e go; do sleep 0.01; done"}, "Finished."])
+    process = agent.start("run", "Wait.", "--port", "0", env={"OPENCODE_SERVER_PASSWORD": "sesame"})
+    wait_for(lambda: agent.model.requests and "Listening on" in process.err)
+    url = process.err.split("Listening on ")[1].split()[0]
+    with contextlib.closing(http.client.HTTPConnection(url.removeprefix("http://"))) as connection:
+        connection.request("GET", "/session/status", headers={"Authorization": f"Basic {token('sesame')}"})
+        assert list(json.load(connection.getresponse()).values()) == [{"type": "busy"}]
+    agent.write("go", "")
+    assert process.finish().out == "Finished.\n"
 
 
 @pytest.mark.parametrize("work, code", [([], 1), ([{"shell": "true"}], 0)])
 def test_a_turn_without_an_answer_says_so(agent, work, code):
     assert "without an answer" in agent.run([*work, {"reasoning": "Hm."}], code=code).err
+
+
+def test_a_cap_on_a_model_without_a_price_is_warned_of(agent):
+    assert "no price is known for local/fake" in agent.run(["Fine."], "--max-cost", "1").err
+
+
+def test_an_output_that_cannot_be_written_is_named(agent):
+    with open(os.devnull) as read_only:
+        assert "cannot write the output" in agent.run(["Fine."], stdout=read_only, code=1).err
+
+
+def test_a_policy_can_forbid_a_provider(agent):
+    deny = {"action": "provider.use", "resource": "*", "effect": "deny"}
+    agent.configure(experimental={"policies": [deny]})
+    assert "experimental.policies" in agent.run([], code=1).err
+    agent.configure(experimental={"policies": [deny, deny | {"resource": "local", "effect": "allow"}]})
+    agent.run(["Fine."])

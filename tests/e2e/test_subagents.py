@@ -112,3 +112,14 @@ def test_an_ask_inside_nested_subagents_is_answered(agent, flags, code):
     agent.configure(subagent_depth=3, permission={"bash": "ask"})
     agent.run([task(), task(), task(), {"shell": "touch a"}], *flags, code=code)
     assert (agent.project / "a").exists() == (code == 0)
+
+
+def test_primary_tools_are_kept_from_subagents(agent):
+    agent.configure(experimental={"primary_tools": ["bash"]})
+    agent.run([task(), "Done.", "Thanks."])
+    assert ["bash" in request.tools for request in agent.model.requests] == [True, False, True]
+
+
+def test_a_subtask_command_reports_its_call_once(agent):
+    agent.configure(command={"look": {"template": "Look.", "subtask": True}})
+    assert len(agent.run_json(["Found.", "Thanks."], "--command", "look").tools) == 1

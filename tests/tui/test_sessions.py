@@ -180,5 +180,17 @@ def test_a_prompt_given_at_the_start_is_sent_and_a_port_is_served(agent, tui):
     socket.create_connection(("127.0.0.1", port)).close()
 
 
+def test_an_interactive_run_takes_a_command_a_file_a_title_and_a_cap(agent, tui):
+    agent.configure(command={"greet": {"template": "Greet $ARGUMENTS warmly."}})
+    agent.configure_model(cost={"input": 1_000_000, "output": 1})
+    agent.write("notes.txt", "from the file\n")
+    agent.model.play([{"shell": "true", "usage": {"input": 5, "output": 1}}])
+    flags = ["--command", "greet", "--title", "Named", "--max-cost", "1", "-f", "notes.txt"]
+    tui("run", "-i", "Ada", *flags, ready="spending cap")
+    [request] = agent.model.requests
+    assert "Greet Ada warmly." in str(request.user_texts) and "from the file" in str(request.user_texts)
+    assert agent.sessions()[0]["title"] == "Named"
+
+
 def test_without_a_terminal_it_says_so(agent):
     assert "terminal" in agent.command(code=1).err

@@ -230,8 +230,10 @@ int agent_main(int argc, char **argv, const struct extension *const *list)
     cli_find(&call, argv + (argc > 0));
     int status = refuse_missing(&call) ? 1 : invoke(&call);
     api_shutdown();
-    if (console_flush(&err) < 0 && status == 0)
-        status = console_fail(&err);
+    if (console_flush(&err) < 0) {
+        console_fail(&err);
+        status = status ? status : 1;
+    }
     error_release(&err);
     cli_release(&call);
     return status;

@@ -82,6 +82,13 @@ json *resume_apply(struct api_client *client, const json *flags, const json *ses
                               json_str(before, "id"), json_key(section));
         json_free(before);
     }
+    if (result && !str_blank(json_str(flags, "title"))) {
+        json *before = result;
+
+        result = api_wait(client, err, json_build("{title:s}", json_str(flags, "title")),
+                          "PATCH /session/%s", json_str(before, "id"));
+        json_free(before);
+    }
     return result;
 }
 

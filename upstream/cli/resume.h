@@ -25,7 +25,8 @@ NEVER_NULL struct api_client *resume_connect(const json *flags, const char *url,
 json *resume_find(struct api_client *client, const json *flags, struct error *err);
 /* What the extensions' flags set, by metadata key. It checks them and changes nothing. */
 json *resume_metadata(struct api_client *client, const json *flags, struct error *err);
-/* Forks a session if --fork says so, and sets that metadata in the result, which it returns. */
+/* Forks a session if --fork says so, and sets that metadata and any --title in the result, which it
+ * returns. */
 json *resume_apply(struct api_client *client, const json *flags, const json *session,
                    const json *metadata, struct error *err);
 /* The members of a prompt that --model, --agent and --variant give. */

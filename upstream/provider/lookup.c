@@ -45,9 +45,22 @@ static bool passes(const json *allowed, const json *denied, const char *id)
     return (!allowed || entry_list_holds(allowed, id)) && !entry_list_holds(denied, id);
 }
 
+/* The last statement that matches decides. */
+static bool policy_denies(const json *config, const char *id)
+{
+    bool denied = false;
+
+    JSON_EACH (policy, json_at(config, "experimental.policies"))
+        if (text_wildcard(json_str_or(policy, "action", ""), "provider.use") &&
+            text_wildcard(json_str_or(policy, "resource", ""), id))
+            denied = !json_is(policy, "effect", "allow");
+    return denied;
+}
+
 bool lookup_allows(const struct lookup *lookup, const char *id)
 {
-    return passes(json_get(lookup->config, "enabled_providers"),
+    return !policy_denies(lookup->config, id) &&
+           passes(json_get(lookup->config, "enabled_providers"),
                   json_get(lookup->config, "disabled_providers"), id);
 }
 

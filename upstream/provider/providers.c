@@ -152,7 +152,9 @@ static struct provider *load_named(struct lookup *lookup, const char *id, const 
 
     if (!lookup_allows(lookup, id))
         error_fill(err, ERROR_INVALID,
-                   "the provider %s is turned off by enabled_providers or disabled_providers", id);
+                   "the provider %s is turned off by enabled_providers, disabled_providers or "
+                   "experimental.policies",
+                   id);
     else if (!(provider = provider_load(lookup, id, model_id)))
         refuse_provider(lookup, id, err);
     return provider;

@@ -154,6 +154,9 @@ static void build_policy(struct context *context)
     JSON_EACH (tool, json_get(context->choice, "tools"))
         if (!json_bool(tool, NULL, true))
             rules_add(rules, json_key(tool), "*", ACTION_DENY);
+    JSON_EACH (tool, json_at(context_config(context), "experimental.primary_tools"))
+        if (context->policy.parent)
+            rules_add(rules, json_str_or(tool, NULL, ""), "*", ACTION_DENY);
     if (context->workspace)
         workspace_limit(rules, context->workspace, context->instance->project,
                         context->agent->name);

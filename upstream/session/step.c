@@ -405,7 +405,10 @@ static int write_finish(struct step *step, struct error *err)
                             json_build("{type:'step-finish', reason:s, cost:f, tokens:o}",
                                        finish_name(step), step->cost, tokens_json(&step->usage)));
         json_update(step_note(step, last), step->closing);
-        if (step_save(step, last) < 0)
+        /* A scripted step ends with its call, which clients must not be told of twice. */
+        if ((step->scripted
+                 ? store_put_note(context->id, json_str(last, "id"), step_note(step, last), err)
+                 : step_save(step, last)) < 0)
             return -1;
         json_set_str(step->info, "finish", finish_name(step));
         session_publish(context->session, "message.updated", json_build("{info:r}", step->info));

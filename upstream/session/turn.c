@@ -105,6 +105,19 @@ static double max_cost(const struct turn *turn)
                     json_num(context_config(turn->context), "max_cost", 0));
 }
 
+static void warn_of_unknown_price(const struct turn *turn)
+{
+    const struct model *model = turn->context->model;
+    /* A cap in the config is not meant for models that cost nothing. */
+    bool applies = json_get(turn->prompt, "maxCost") || !(model->is_local || model->plan);
+
+    if (max_cost(turn) > 0 && applies && !json_first(model->cost))
+        session_notice(turn->context->session, "warning",
+                       "The spending cap may not hold: no price is known for %s/%s. Its \"cost\" "
+                       "in the config sets one.",
+                       model->provider_id, model->id);
+}
+
 static bool stop_at_cap(struct turn *turn)
 {
     for (const struct turn *payer = turn; payer; payer = payer->parent) {
@@ -410,6 +423,8 @@ void turn_proceed(struct turn *turn, const json *message)
     turn->first_part_id = xstrdup(json_str(json_first(json_get(message, "parts")), "id"));
     turn->answer = json_build("{info:c, parts:c}", turn->user, json_get(message, "parts"));
     turn->events->admitted(turn->arg);
+    if (!json_get(turn->prompt, "shell") && !json_bool(turn->prompt, "noReply", false))
+        warn_of_unknown_price(turn);
     JSON_EACH (part, json_get(message, "parts"))
         subtask = json_is(part, "type", "subtask") ? part : subtask;
     if (json_bool(turn->prompt, "noReply", false))

@@ -3,6 +3,7 @@
 #include "cli/message.h"
 #include "cli/resume.h"
 #include "cli/unattended.h"
+#include "server/server.h"
 #include "tui/tui.h"
 
 static const struct flag flags[] = {
@@ -23,7 +24,7 @@ static const struct flag flags[] = {
     {"dir", 0, "PATH", "Work in that folder"},
     {"attach", 0, "URL", "Use a running server"},
     LOGIN_FLAGS,
-    {"port", 0, "N", NULL, FLAG_HIDDEN},
+    {"port", 0, "N", "Serve the API on that port meanwhile"},
     {"demo", 0, NULL, "Play a scripted model in a scratch project"},
     {0},
 };
@@ -51,6 +52,10 @@ static int check_flags(const json *given, struct error *err)
 
     if (!str_is(format, "default") && !str_is(format, "json"))
         return error_set(err, "--format must be default or json, not \"%s\"", format);
+    if (str_is(format, "json") && json_get(given, "interactive"))
+        return error_set(err, "--interactive cannot be combined with --format json");
+    if (json_get(given, "port") && json_get(given, "attach"))
+        return error_set(err, "--port starts a server, and cannot be combined with --attach");
     return 0;
 }
 
@@ -103,15 +108,6 @@ static int add_message(struct run *run, struct error *err)
     return 0;
 }
 
-static void rename_session(struct run *run, const char *title, struct error *err)
-{
-    json *before = run->session;
-
-    run->session = api_wait(run->client, err, json_build("{title:s}", title), "PATCH /session/%s",
-                            json_str(before, "id"));
-    json_free(before);
-}
-
 static int open_session(struct run *run, struct error *err)
 {
     const json *given = run->args->flags;
@@ -123,8 +119,6 @@ static int open_session(struct run *run, struct error *err)
     if (json_kind(found) != JSON_NULL) {
         connect_to(run, json_str(found, "directory"));
         run->session = resume_apply(run->client, given, found, metadata, err);
-        if (run->session && title)
-            rename_session(run, title, err);
     } else if (found) {
         json *fields =
             json_build("{title:s, metadata:c}", title, json_first(metadata) ? metadata : NULL);
@@ -149,7 +143,7 @@ static int prepare(struct run *run, struct error *err)
 {
     const json *given = run->args->flags;
 
-    if (check_flags(given, err) < 0 || !(run->prompt = resume_choice(given, err)) ||
+    if (!(run->prompt = resume_choice(given, err)) ||
         add_cap(run->prompt, json_str(given, "max-cost"), err) < 0 ||
         !(run->text = message_text(run->args, err)))
         return -1;
@@ -191,43 +185,64 @@ static int converse(struct run *run)
     return status;
 }
 
+/* The interface's own flags, and `parts` and `maxCost` for it to send. */
+static json *interface_flags(const struct args *args, struct error *err)
+{
+    const char *command = json_str(args->flags, "command");
+    char *words = strv_join(&args->words, " ");
+    char *prompt = command ? xasprintf("/%s %s", command, words) : xstrdup(words);
+    json *given = json_build("{mini:true, prompt:s, auto:o, parts:o}", prompt,
+                             allows_asks(args->flags) ? json_boolean(true) : NULL,
+                             message_files(args, json_get(args->flags, "attach") != NULL, err));
+
+    free(prompt);
+    free(words);
+    json_update(given, args->flags);
+    if (json_get(given, "parts") && add_cap(given, json_str(given, "max-cost"), err) == 0)
+        return given;
+    json_free(given);
+    return NULL;
+}
+
 static int run_interactive(const struct args *args)
 {
-    static const char *const unsuited[] = {"file", "command", "title", "max-cost", "format", NULL};
     struct error err = {0};
-
-    JSON_EACH (flag, args->flags) {
-        if (str_among(json_key(flag), unsuited)) {
-            error_fill(&err, ERROR_INVALID, "--interactive cannot be combined with --%s",
-                       json_key(flag));
-            return console_fail(&err);
-        }
-    }
-    char *words = strv_join(&args->words, " ");
-    json *given = json_build("{mini:true, prompt:s, auto:o}", words,
-                             allows_asks(args->flags) ? json_boolean(true) : NULL);
-
-    json_update(given, args->flags);
-    int status = tui_run(&(struct args){given}, json_str(given, "attach"), json_str(given, "dir"));
+    json *given = interface_flags(args, &err);
+    int status =
+        given ? tui_run(&(struct args){given}, json_str(given, "attach"), json_str(given, "dir"))
+              : console_fail(&err);
 
     json_free(given);
-    free(words);
     return status;
 }
 
-static int run_main(const struct args *args)
+static int run_once(const struct args *args)
 {
     struct run run = {args};
     struct error err = {0};
-
-    if (json_get(args->flags, "interactive"))
-        return run_interactive(args);
     int status = prepare(&run, &err) < 0 ? console_fail(&err) : converse(&run);
 
     api_client_free(run.client);
     json_free(run.session);
     json_free(run.prompt);
     free(run.text);
+    return status;
+}
+
+static int run_main(const struct args *args)
+{
+    struct error err = {0};
+    struct server *server = NULL;
+
+    if (check_flags(args->flags, &err) < 0 ||
+        (json_get(args->flags, "port") && !(server = server_start(args, &err))))
+        return console_fail(&err);
+    if (server)
+        console_note("Listening on %s", server_url(server));
+    int status = json_get(args->flags, "interactive") ? run_interactive(args) : run_once(args);
+
+    if (server)
+        server_stop(server);
     return status;
 }
 

@@ -6,8 +6,11 @@
 #include "tui/state/sync.h"
 #include "tui/view/viewport.h"
 
-/* Each is {body, sessionID?, metadata?, rewindID?, isFirst?}. Only the first is under way. */
+/* Each is {body, sessionID?, metadata?, rewindID?, isFirst?, hasFiles}. Only the first is under
+ * way. */
 static json *letters;
+/* What `run --interactive` was given for the first message and the first session. */
+static bool files_used, title_used;
 
 static void send_next(void);
 
@@ -15,7 +18,7 @@ char *outbox_typed(const json *body)
 {
     if (json_str(body, "shell"))
         return xasprintf("!%s", json_str(body, "shell"));
-    if (json_str(body, "command") && !json_get(body, "parts"))
+    if (json_str(body, "command") && !json_is(json_first(json_get(body, "parts")), "type", "text"))
         return xasprintf("/%s %s", json_str(body, "command"), json_str_or(body, "arguments", ""));
     if (json_is(json_first(json_get(body, "parts")), "type", "compaction"))
         return xstrdup("/compact");
@@ -40,6 +43,7 @@ static void return_to_draft(const json *letter)
 {
     const char *id = json_str(letter, "sessionID");
 
+    title_used = false;
     if (str_is(id, sync_id())) {
         slot_set(&app.session, NULL);
         slot_set(&app.metadata, json_copy(json_get(letter, "metadata")));
@@ -55,6 +59,7 @@ static void finish(void *owner, struct api_result *result)
     if (result && result->error) {
         app_notice(ROLE_ERROR, "%s", result->error);
         outbox_give_back(json_get(letter, "body"));
+        files_used &= !json_bool(letter, "hasFiles", false);
         if (json_get(letter, "isFirst") && result->status && !json_first(letters))
             return_to_draft(letter);
     }
@@ -70,6 +75,7 @@ static void created(void *owner, struct api_result *result)
     }
     if (!app.session)
         sync_adopt(result->body);
+    title_used = true;
     json_set_bool(json_first(letters), "isFirst", true);
     JSON_EACH (letter, letters)
         if (!json_get(letter, "sessionID"))
@@ -120,7 +126,9 @@ static void send_next(void)
     if (!letter)
         return;
     if (!id) {
-        REQUEST_OR_FAIL(&letters, created, json_build("{metadata:c}", json_get(letter, "metadata")),
+        REQUEST_OR_FAIL(&letters, created,
+                        json_build("{metadata:c, title:s}", json_get(letter, "metadata"),
+                                   title_used ? NULL : json_str(app.flags, "title")),
                         "POST /session");
     } else if (json_get(letter, "rewindID")) {
         REQUEST_OR_FAIL(&letters, rewound,
@@ -141,14 +149,30 @@ static void send_next(void)
     }
 }
 
+static bool add_given_files(json *body)
+{
+    const json *files = json_get(app.flags, "parts");
+
+    if (files_used || !json_first(files) || json_get(body, "shell"))
+        return false;
+    if (!json_get(body, "parts"))
+        json_set(body, "parts", json_array());
+    JSON_EACH (file, files)
+        json_append(json_get(body, "parts"), json_copy(file));
+    return files_used = true;
+}
+
 /* Takes `body`. */
 static void post(json *body, const char *rewind_id)
 {
     if (!letters)
         letters = json_array();
     json_set_bool(body, "afterTurn", true);
-    json_append(letters, json_build("{body:o, sessionID:s, metadata:c, rewindID:s}", body,
-                                    sync_id(), app.metadata, rewind_id));
+    json_set(body, "maxCost", json_copy(json_get(app.flags, "maxCost")));
+    bool has_files = add_given_files(body);
+
+    json_append(letters, json_build("{body:o, sessionID:s, metadata:c, rewindID:s, hasFiles:b}",
+                                    body, sync_id(), app.metadata, rewind_id, has_files));
     viewport_follow();
     if (json_count(letters) == 1)
         send_next();
