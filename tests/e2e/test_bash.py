@@ -176,4 +176,4 @@ def test_output_that_cannot_be_saved_is_still_cut_and_says_so(agent):
 
 def test_a_child_in_a_session_of_its_own_does_not_hold_the_call(spawner):
     state = spawner.tool("bash", command="perl -MPOSIX -e 'setsid; sleep 600' & echo $! > pids; echo started")
-    assert state["output"] == "started\n" and all(map(alive, pids(spawner)))
+    assert state["output"] == "started\n" and all(map(is_running, pids(spawner)))

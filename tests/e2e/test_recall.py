@@ -114,3 +114,11 @@ def test_a_fork_keeps_its_long_results_when_the_original_is_deleted(agent):
     assert agent.results()[-1].startswith("25000\n")
     agent.command("session", "delete", fork)
     assert not list((agent.data_dir / "tool-output").rglob("*.txt"))
+
+
+def test_images_that_are_too_large_together_give_way_to_notes(agent):
+    agent.configure_model(**VISION)
+    images = [base64.b64encode(agent.write(f"{shade}.png", png(shade)).read_bytes()) for shade in range(3)]
+    run = agent.run([{"status": 413, "body": "<html>Too large</html>"}, "Seen."], "-f", "0.png", "1.png", "2.png")
+    assert [sum(image in request.raw for image in images) for request in agent.model.requests] == [3, 0]
+    assert run.out == "Seen.\n" and "images are left out" in run.err

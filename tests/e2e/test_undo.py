@@ -263,3 +263,21 @@ def test_an_undo_from_a_part_names_the_files_that_it_cannot_place(agent, server,
     revert = server.post(f"{session.path}/revert", opening)["revert"]
     assert revert["messageID"] == first and "partID" not in revert and list(tree(agent.project)) == ["README.md"]
     server.post(f"{session.path}/revert", second | {"partID": "prt_none"}, status=404)
+
+
+def test_another_instance_neither_spoils_an_undo_nor_lacks_it(agent, session, serve):
+    turn = session.turn("echo first > README.md")
+    agent.run([{"shell": "echo second > other.txt"}])
+    serve(agent).post(f"{session.path}/revert", {"messageID": turn})
+    assert (agent.read("README.md"), agent.read("other.txt")) == ("# Scratch project\n", "second\n")
+
+
+def test_a_file_that_cannot_be_read_is_named_as_not_covered(agent):
+    agent.write("locked.txt", "private\n").chmod(0)
+    options = {}
+    if os.geteuid() == 0:  # who can read anything
+        agent.program, options = shutil.copy(agent.program, agent.root), {"user": 65534}
+        for path in [agent.root, *agent.root.rglob("*")]:
+            os.chown(path, 65534, -1)
+    run = agent.run([{"shell": "echo new > README.md"}], **options)
+    assert "Undo does not cover" in run.err and "locked.txt (unreadable)" in run.err

@@ -24,6 +24,7 @@ enum {
     MAX_SAVED_BYTES = MAX_SAVED_MB << 20,
     MAX_STORE_BYTES = 512 << 20,
     KEEP_SECONDS = 7 * 24 * 60 * 60,
+    SWEEP_EVERY_MS = 60 * 60 * 1000,
 };
 
 struct output {
@@ -47,6 +48,10 @@ struct saved_file {
 };
 
 typedef VEC(struct saved_file) saved_files;
+
+/* A sweep looks at every saved file, so it waits until there may be something to remove. */
+static int64_t next_sweep_ms;
+static size_t bytes_since_sweep;
 
 static char *session_folder(const char *session_id)
 {
@@ -152,7 +157,11 @@ static void open_file(struct output *output)
     char *folder = session_folder(output->call->session_id);
     struct buf path = {0};
 
-    remove_old_files();
+    if (clock_now_ms() >= next_sweep_ms || bytes_since_sweep >= MAX_SAVED_BYTES) {
+        remove_old_files();
+        next_sweep_ms = clock_now_ms() + SWEEP_EVERY_MS;
+        bytes_since_sweep = 0;
+    }
     /* A call that was undone may have had the same handle. */
     buf_printf(&path, "%s/%" PRId64 "-", folder, output->call->handle);
     random_word(&path, 6);
@@ -168,6 +177,7 @@ static void open_file(struct output *output)
 
 static void save(struct output *output, struct slice text)
 {
+    bytes_since_sweep += text.len;
     if (output->fd < 0 || fd_write_all(output->fd, text) == 0)
         return;
     error_fill_errno(&output->save_error, "cannot write %s", output->path);
