@@ -243,3 +243,8 @@ def test_withdrawing_trust_stops_the_projects_servers_and_no_others(agent, serve
     server.delete("/trust")
     wait_for(lambda: not is_running(received(agent, "pid")[0]))
     assert list(server.get("/mcp")) == ["own"] and len(received(agent, "pid", "own")) == 1
+
+
+def test_a_list_that_never_ends_fails_its_server(agent):
+    add(agent, ENDLESS=1)
+    assert "does not end within 500 pages" in agent.run(["ok"]).err

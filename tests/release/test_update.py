@@ -283,3 +283,10 @@ def test_the_update_panel_checks_shows_progress_and_installs(installed, github, 
     # The server still runs the old version, but goes by the file.
     panel("")
     wait_for(lambda: "is up to date" in row()["label"])
+
+
+def test_a_turn_and_a_server_ask_for_no_release(installed, github, serve):
+    installed.run(["Hi."])
+    server = serve(installed)
+    server.prompt(server.session())
+    assert github.requests == []

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "mcp/catalog.h"
 
-enum { MAX_PAGES = 100 };
+enum { MAX_PAGES = 500 };
 
 static const char *const versions[] = {"2025-11-25", "2025-06-18", "2025-03-26",
                                        "2024-11-05", "2024-10-07", NULL};
@@ -117,13 +117,15 @@ static void on_page(void *arg, const json *result, const char *failure)
     struct mcp_server *server = listing->server;
     const char *cursor = json_str(result, "nextCursor");
 
+    if (!str_blank(cursor) && ++listing->pages == MAX_PAGES)
+        failure = "its list does not end within 500 pages";
     if (failure && server->status == MCP_CONNECTING && listing == &server->link->tools) {
         mcp_disconnect(server, MCP_FAILED, failure);
         return;
     }
     JSON_EACH (item, json_get(result, listing->key))
         json_append(listing->items, json_copy(item));
-    if (!str_blank(cursor) && ++listing->pages < MAX_PAGES) {
+    if (!failure && !str_blank(cursor)) {
         fetch_page(listing, cursor);
         return;
     }

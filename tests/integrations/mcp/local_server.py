@@ -52,6 +52,8 @@ def answer(method, params):
         return {"protocolVersion": "2025-06-18", "capabilities": offers, "instructions": "Mind the gap."}
     if method == "prompts/list":
         return {"prompts": [{"name": os.environ["PROMPT"]}]}
+    if method == "tools/list" and "ENDLESS" in os.environ:
+        return {"tools": [], "nextCursor": "more"}
     if method == "tools/list":
         start = int(params.get("cursor", 0))
         more = {"nextCursor": str(start + PAGE)} if start + PAGE < len(TOOLS) else {}
