@@ -1,4 +1,4 @@
-/* The handlers behind the prompt routes; routes.c gives their paths and docs/prompts.md their
+/* The handlers behind the prompt routes; routes.c gives their paths and docs/api.md their
  * shapes. */
 #pragma once
 

@@ -13,7 +13,7 @@ bool engine_is_running(void);
 /* {pid, url} of the server that holds the engine, or NULL. */
 json *engine_owner(void);
 
-/* The state, as docs/cockpit.md gives it; and one project of it. */
+/* The state, as docs/api.md gives it; and one project of it. */
 NEVER_NULL json *engine_state(void);
 NEVER_NULL json *engine_project(const json *project);
 /* Has the state announced, once for all changes in this turn of the loop. */

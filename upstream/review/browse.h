@@ -1,4 +1,4 @@
-/* Reading a repository at any commit, in the shapes of docs/review.md. All of it runs git, so it is
+/* Reading a repository at any commit, in the shapes of docs/api.md. All of it runs git, so it is
  * for workers. A `ref` is the user's text and is never taken for an option; NULL is the work tree.
  */
 #pragma once

@@ -13,7 +13,7 @@ typedef int (*record_edit_fn)(json *record, const struct review *review, const j
 /* Runs `edit` under a lock, so that no other process's change is lost. */
 int record_change(const struct review *review, record_edit_fn edit, const json *input,
                   struct error *err);
-/* A State of docs/review.md, with the comments placed in the diff that is shown. */
+/* A State of docs/api.md, with the comments placed in the diff that is shown. */
 json *record_state(const struct review *review, struct error *err);
 /* The same with the lines of the whole target, for what leaves the review. */
 json *record_whole_state(const struct review *review, struct error *err);

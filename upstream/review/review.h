@@ -31,7 +31,7 @@ void review_drop(struct review *review);
 
 /* The file with that path or, failing that, renamed from it; or NULL. */
 const struct change *review_find(const struct review_diff *diff, const char *path);
-/* A File of docs/review.md. */
+/* A File of docs/api.md. */
 NEVER_NULL json *review_file(const struct change *change);
 /* Changes when the file's diff does, and not when it is staged or committed. */
 NEVER_NULL char *review_file_hash(const struct change *change);

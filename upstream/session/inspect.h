@@ -9,7 +9,7 @@ struct inspection {
     bool with_text, with_request;
 };
 
-/* See docs/context.md for the shape. It uses up the context's history. */
+/* See docs/api.md for the shape. It uses up the context's history. */
 json *inspect_request(struct context *context, const struct inspection *wanted, struct error *err);
 /* {steps[], total}: each step's tokens, cache hit, cost and what pruning saved. */
 json *inspect_usage(const char *session_id, struct error *err);

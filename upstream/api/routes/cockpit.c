@@ -1,4 +1,4 @@
-/* docs/cockpit.md has the shapes. */
+/* docs/api.md has the shapes. */
 #include "api/route.h"
 #include "base/text.h"
 #include "cockpit/agents.h"

@@ -1,4 +1,4 @@
-/* Code review; docs/review.md has the shapes. */
+/* Code review; docs/api.md has the shapes. */
 #include "api/job.h"
 #include "base/loop.h"
 #include "review/lines.h"

@@ -1,4 +1,4 @@
-/* What the files of the dashboard share. docs/cockpit.md has the shapes of the state. */
+/* What the files of the dashboard share. docs/api.md has the shapes of the state. */
 #pragma once
 
 #include "tui/dialog/layer.h"

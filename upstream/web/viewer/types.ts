@@ -1,4 +1,4 @@
-// The shapes of docs/review.md.
+// The shapes of docs/api.md.
 type Side = "new" | "old";
 
 export interface ChangedFile {

@@ -1,4 +1,4 @@
-// The engine's state, as docs/cockpit.md describes it.
+// The engine's state, as docs/api.md describes it.
 import { signal } from "@preact/signals";
 import { get, messageOf, post } from "../../api/client";
 import { baseName } from "../../format";
