@@ -37,7 +37,7 @@ def test_an_undo_says_what_it_could_not_do_and_can_be_repeated(agent, serve, las
     agent.write("a.txt", "one\n")
     disk, server = Disk(agent), serve(agent)
     agent.model.play(editing_turn())
-    session = server.session()
+    session = server.session(title="Undo")  # naming it would be a write of its own
     path, point = f"/session/{session}", {"messageID": server.prompt(session)["info"]["parentID"]}
     for failed, reply in disk.each_write(lambda: server.request("POST", f"{path}/revert", point), lasting):
         assert names_the_cause(reply.raw.decode()), failed
