@@ -1,6 +1,7 @@
 #include "cli/resume.h"
 
 #include "api/remote.h"
+#include "base/console.h"
 #include "base/http.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -107,4 +108,13 @@ json *resume_choice(const json *flags, struct error *err)
     }
     return json_build("{model:o, agent:s, variant:s}", model, json_str(flags, "agent"),
                       json_str(flags, "variant"));
+}
+
+void resume_show_warnings(struct api_client *client)
+{
+    json *warnings = api_wait(client, NULL, NULL, "GET /config/warnings");
+
+    JSON_EACH (warning, warnings)
+        console_warn("%s", json_str_or(warning, NULL, ""));
+    json_free(warnings);
 }

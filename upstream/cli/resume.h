@@ -21,6 +21,8 @@
  * NULL. */
 NEVER_NULL struct api_client *resume_connect(const json *flags, const char *url,
                                              const char *directory);
+/* Prints what loading the config skipped or did not know. */
+void resume_show_warnings(struct api_client *client);
 /* The session that --continue or --session names; null if neither is given. */
 json *resume_find(struct api_client *client, const json *flags, struct error *err);
 /* What the extensions' flags set, by metadata key. It checks them and changes nothing. */

@@ -127,7 +127,7 @@ static void choose_scope(struct mcp_login *login)
     /* Many issuers give a refresh token only for this. A client registered by hand may lack it. */
     if (words.len && !json_get(login->settings, "scope") &&
         !json_get(login->settings, "clientId") &&
-        entry_list_holds(json_at(login->found, "issuer.scopes_supported"), "offline_access"))
+        json_find(json_at(login->found, "issuer.scopes_supported"), NULL, "offline_access"))
         strv_add_once(&words, "offline_access");
     char *scope = strv_join(&words, " ");
 

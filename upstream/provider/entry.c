@@ -56,14 +56,6 @@ const char *entry_address(const json *spec, const json *entry)
     return NULL;
 }
 
-bool entry_list_holds(const json *list, const char *text)
-{
-    JSON_EACH (item, list)
-        if (json_is(item, NULL, text))
-            return true;
-    return false;
-}
-
 static void take_inputs(struct model *model, const json *entry)
 {
     static const char *const seeing[] = {"claude", "gemini", "gpt-4o", "gpt-4.1", "gpt-5", "gpt-6"};
@@ -71,8 +63,8 @@ static void take_inputs(struct model *model, const json *entry)
     bool known = false;
 
     if (inputs) {
-        model->sees_images = entry_list_holds(inputs, "image");
-        model->reads_pdfs = entry_list_holds(inputs, "pdf");
+        model->sees_images = json_find(inputs, NULL, "image");
+        model->reads_pdfs = json_find(inputs, NULL, "pdf");
         return;
     }
     for (size_t i = 0; i < ARRAY_LEN(seeing); i++)
@@ -139,7 +131,7 @@ static bool can_code(const json *entry)
     const json *outputs = json_at(entry, "modalities.output");
 
     return entry_is_offered(entry) && json_bool(entry, "tool_call", true) &&
-           json_count(outputs) <= 1 && (!outputs || entry_list_holds(outputs, "text"));
+           json_count(outputs) <= 1 && (!outputs || json_find(outputs, NULL, "text"));
 }
 
 /* Whether a whole word of the id marks a model made to be cheap; "gemini" and "minimax" do not. */

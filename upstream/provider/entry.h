@@ -16,6 +16,3 @@ bool entry_is_offered(const json *entry);
 const json *entry_best(const json *spec, const json *models);
 /* One of `models` for titles that is cheaper than `main`, or NULL. */
 const json *entry_small(const json *spec, const json *models, const struct model *main);
-
-/* Whether a list of strings, such as an entry's modalities, holds `text`. */
-bool entry_list_holds(const json *list, const char *text);

@@ -42,7 +42,7 @@ static const json *lookup_credentials(struct lookup *lookup)
 
 static bool passes(const json *allowed, const json *denied, const char *id)
 {
-    return (!allowed || entry_list_holds(allowed, id)) && !entry_list_holds(denied, id);
+    return (!allowed || json_find(allowed, NULL, id)) && !json_find(denied, NULL, id);
 }
 
 /* The last statement that matches decides. */
@@ -408,7 +408,7 @@ char *provider_default_model(struct lookup *lookup, const struct provider *provi
 /* The catalog may name only the provider's own variables, and none that holds a key. */
 static const char *address_variable(const struct provider *provider, const char *name)
 {
-    bool listed = entry_list_holds(json_get(provider->spec, "env"), name);
+    bool listed = json_find(json_get(provider->spec, "env"), NULL, name);
 
     if (str_ends(name, "RESOURCE_NAME") && json_str(provider->spec, "options.resourceName"))
         return json_str(provider->spec, "options.resourceName");

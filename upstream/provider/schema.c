@@ -24,7 +24,7 @@ static void visit(json *schema, void (*mend)(json *schema))
 
 static bool may_be_list(const json *schema)
 {
-    return json_is(schema, "type", "array") || entry_list_holds(json_get(schema, "type"), "array");
+    return json_is(schema, "type", "array") || json_find(json_get(schema, "type"), NULL, "array");
 }
 
 static void drop_unless(json *schema, const char *key, enum json_kind kind)

@@ -87,9 +87,9 @@ static json *shape_cost(const json *cost)
 static json *shape_modalities(const json *list, bool image, bool pdf)
 {
     return json_build("{text:b, audio:b, image:b, video:b, pdf:b}",
-                      !list || entry_list_holds(list, "text"), entry_list_holds(list, "audio"),
-                      image || entry_list_holds(list, "image"), entry_list_holds(list, "video"),
-                      pdf || entry_list_holds(list, "pdf"));
+                      !list || json_find(list, NULL, "text"), json_find(list, NULL, "audio"),
+                      image || json_find(list, NULL, "image"), json_find(list, NULL, "video"),
+                      pdf || json_find(list, NULL, "pdf"));
 }
 
 static json *shape_capabilities(const struct model *model, const json *entry)

@@ -11,6 +11,7 @@
 #include "session/step.h"
 #include "session/title.h"
 
+#include "session/recover.h"
 #include "session/workspace.h"
 #include "store/store.h"
 

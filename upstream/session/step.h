@@ -65,6 +65,3 @@ NEVER_NULL json *step_note(struct step *step, const json *part);
 int step_save(struct step *step, const json *part);
 /* All the text of the reply. */
 NEVER_NULL char *step_text(const struct step *step);
-
-/* Closes the steps that a crash left open. */
-int steps_recover(struct context *context, struct error *err);

@@ -59,6 +59,8 @@ void change_run(struct call *call);
 void change_cancel(struct call *call);
 void change_release(struct call *call);
 
+/* Whether the file is as the model last saw it. */
+bool target_is_current(const struct target *target);
 /* Fails unless the model has read the file as it is now. */
 int target_check_read(const struct target *target, struct error *err);
 /* Sets the whole content, if the file is new or what the model read of it is still in context. */
@@ -70,5 +72,7 @@ int target_splice(struct target *target,
                   void *arg, struct error *err);
 /* For storing: a patch of over 4 MB is its header alone. The caller frees it. */
 struct diff target_diff(const struct target *target);
+/* The same for approval, which keeps its hunks whatever their size. */
+struct diff target_preview(const struct target *target);
 /* Appends the changed lines with their numbers, at most `max_lines` of them. */
 void target_show_changes(struct buf *out, const struct target *target, size_t max_lines);

@@ -7,6 +7,7 @@
 #include "base/identity.h"
 #include "base/net.h"
 #include "base/text.h"
+#include "cli/resume.h"
 
 typedef int (*action_fn)(struct api_client *client, const struct args *args, struct error *err);
 
@@ -29,15 +30,6 @@ static int succeeded(json *answer)
     return rc;
 }
 
-static void show_warnings(struct api_client *client)
-{
-    json *warnings = api_wait(client, NULL, NULL, "GET /config/warnings");
-
-    JSON_EACH (warning, warnings)
-        console_warn("%s", json_str_or(warning, NULL, ""));
-    json_free(warnings);
-}
-
 static int list_servers(struct api_client *client, const struct args *args, struct error *err)
 {
     json *report = api_wait(client, err, NULL, "GET /mcp?details=true");
@@ -46,7 +38,7 @@ static int list_servers(struct api_client *client, const struct args *args, stru
         return -1;
     json *rows = json_array();
 
-    show_warnings(client);
+    resume_show_warnings(client);
     JSON_EACH (row, report)
         json_append(rows, json_build("[s, s, s, s]", json_key(row), json_str(row, "status"),
                                      json_str_or(row, "address", ""), json_str(row, "summary")));
@@ -233,7 +225,7 @@ static int debug_server(struct api_client *client, const struct args *args, stru
 {
     const char *name = args->words.at[0];
 
-    show_warnings(client);
+    resume_show_warnings(client);
     if (succeeded(api_wait(client, err, NULL, "POST /mcp/%s/connect", name)) < 0)
         return -1;
     json *report = api_wait(client, err, NULL, "GET /mcp?details=true&wait=false");

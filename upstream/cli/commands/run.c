@@ -130,15 +130,6 @@ static int open_session(struct run *run, struct error *err)
     return run->session ? 0 : -1;
 }
 
-static void show_warnings(struct api_client *client)
-{
-    json *warnings = api_wait(client, NULL, NULL, "GET /config/warnings");
-
-    JSON_EACH (warning, warnings)
-        console_warn("%s", json_str_or(warning, NULL, ""));
-    json_free(warnings);
-}
-
 static int prepare(struct run *run, struct error *err)
 {
     const json *given = run->args->flags;
@@ -173,7 +164,7 @@ static int converse(struct run *run)
     };
     bool started;
 
-    show_warnings(run->client);
+    resume_show_warnings(run->client);
     int status =
         unattended_turn(run->client, id, json_get(given, "command") ? "command" : "message",
                         run->prompt, &options, &started);

@@ -46,9 +46,9 @@ static const char *package_of(const json *item)
 {
     const json *endpoints = json_get(item, "supported_endpoints");
 
-    if (entry_list_holds(endpoints, "/v1/messages"))
+    if (json_find(endpoints, NULL, "/v1/messages"))
         return MESSAGES;
-    return entry_list_holds(endpoints, "/responses") ? RESPONSES : CHAT;
+    return json_find(endpoints, NULL, "/responses") ? RESPONSES : CHAT;
 }
 
 static json *reasoning_options(const json *supports)
@@ -69,7 +69,7 @@ static json *modalities_of(const json *capabilities)
 
     return json_build("{input:['text', s, s]}",
                       json_bool(capabilities, "supports.vision", false) ? "image" : NULL,
-                      entry_list_holds(types, "application/pdf") ? "pdf" : NULL);
+                      json_find(types, NULL, "application/pdf") ? "pdf" : NULL);
 }
 
 /* A model that the picker hides can still be named, and then has its endpoint and limits. */
