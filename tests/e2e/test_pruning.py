@@ -238,7 +238,7 @@ def test_savings_and_cache_hits_are_reported(server, agent):
     server.post(f"/session/{session}/fork", {})
     stats = agent.command("stats", "--json").json
     assert (stats["steps"], stats["saved"]["tokens"], stats["cost"]) == (4, 3000, pytest.approx(0.0052))
-    assert "3,000" in agent.command("stats", "--days", "1", "--project", "current").out
+    assert "3,000" in agent.command("stats", "--days", "1", "--models", "--project", "current").out
     assert PLACEHOLDER.search(agent.results()[0])
 
 

@@ -285,6 +285,7 @@ def test_diffs_and_history_mask_keys_old_and_new(agent, serve):
         server.get("/git/file", path="sub/opencode.jsonc", ref="HEAD"),
         server.get("/git/symbol", name="old"),
         server.get("/file/content", path="keys.sh"),
+        server.post("/review/patches", {"paths": ["sub/opencode.jsonc"]}),
         server.post(f"/session/{session}/revert", {"messageID": turn}),
     ]
     assert "SECRET" not in str(server.get("/git/symbol", name="old", ref="HEAD"))

@@ -281,3 +281,11 @@ def test_a_file_that_cannot_be_read_is_named_as_not_covered(agent):
             os.chown(path, 65534, -1)
     run = agent.run([{"shell": "echo new > README.md"}], **options)
     assert "Undo does not cover" in run.err and "locked.txt (unreadable)" in run.err
+
+
+def test_the_message_at_which_an_undo_starts_cannot_be_deleted(agent, server, session):
+    first = session.turn("echo 1 > a")
+    session.undo(first)
+    server.delete(f"{session.path}/message/{first}", status=400)
+    session.redo()
+    assert agent.read("a") == "1\n"

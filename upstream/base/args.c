@@ -39,6 +39,9 @@ static int set_flag(json *flags, const struct flag *flag, const char *value, str
         if (value && !str_is(value, "true") && !str_is(value, "false"))
             return error_set_kind(err, ERROR_INVALID, "--%s takes no value", flag->name);
         json_set(flags, flag->name, str_is(value, "false") ? NULL : json_boolean(true));
+    } else if (!value && *flag->value == '[') {
+        /* In brackets the value is optional, and the flag alone asks for the default. */
+        json_set(flags, flag->name, NULL);
     } else if (!value) {
         return error_set_kind(err, ERROR_INVALID, "--%s needs a value: %s", flag->name,
                               flag->value);

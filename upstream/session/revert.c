@@ -244,7 +244,10 @@ static json *turn_diffs(struct job *job, size_t first, size_t last, struct error
                *after = json_str(job->turns.at[last].undo, "after");
 
     const struct project *project = before && after ? project_of(job, first, NULL) : NULL;
-    json *diffs = project ? snapshot_diffs(project, before, after, err) : json_array();
+
+    if (!project)
+        return json_array();
+    json *diffs = snapshot_diffs(project, before, after, err);
 
     JSON_EACH (diff, diffs) {
         struct buf patch = {0};

@@ -54,12 +54,25 @@ static void change_idle(struct api_request *request,
     json_free(session);
 }
 
+/* Without it, all that was undone would count again while its files stay restored. */
+static int refuse_revert_point(const json *session, const char *field, const char *id,
+                               struct error *err)
+{
+    if (!json_is(json_get(session, "revert"), field, id))
+        return 0;
+    return error_set_kind(err, ERROR_INVALID, "an undo starts at %s; redo or send a prompt first",
+                          id);
+}
+
 static json *remove_message(const struct api_request *request, const json *session,
                             struct error *err)
 {
-    return session_remove_message(session, json_str(request->params, "messageID"), err) < 0
-               ? NULL
-               : json_boolean(true);
+    const char *id = json_str(request->params, "messageID");
+
+    if (refuse_revert_point(session, "messageID", id, err) < 0 ||
+        session_remove_message(session, id, err) < 0)
+        return NULL;
+    return json_boolean(true);
 }
 
 static json *stored_part(const struct api_request *request, struct error *err)
@@ -79,8 +92,9 @@ static json *remove_part(const struct api_request *request, const json *session,
 {
     json *part = stored_part(request, err);
     int rc =
-        part ? session_remove_part(session, json_str(part, "messageID"), json_str(part, "id"), err)
-             : -1;
+        part && refuse_revert_point(session, "partID", json_str(part, "id"), err) == 0
+            ? session_remove_part(session, json_str(part, "messageID"), json_str(part, "id"), err)
+            : -1;
 
     json_free(part);
     return rc < 0 ? NULL : json_boolean(true);

@@ -6,7 +6,7 @@ static const struct flag flags[] = {
     {"days", 0, "N", "Only the last N days"},
     {"project", 0, "ID", "Only that project; \"current\" is this folder's"},
     {"tools", 0, "N", "Show N tools (default 10)"},
-    {"models", 0, "N", "Show N models (default 10)"},
+    {"models", 0, "[N]", "Show N models (default 10)"},
     {"json", 0, NULL, "Print JSON"},
     {0},
 };
