@@ -33,7 +33,7 @@ const shared = {
 
 const { outputFiles, metafile } = await esbuild.build({
   ...shared,
-  entryPoints: ["main.tsx", "styles/app.css", "icon.svg"],
+  entryPoints: ["main.tsx", "markdown/worker.ts", "styles/app.css", "icon.svg"],
   outdir: join(dist, "assets"),
   entryNames: "[name]-[hash]",
   loader: { ".svg": "copy" },
@@ -50,6 +50,7 @@ const script = output(/^main-.*\.js$/);
 const needed = metafile.outputs[script].imports.filter(({ kind }) => kind === "import-statement");
 const values = {
   script: address(script),
+  highlighter: address(output(/^worker-.*\.js$/)),
   style: address(output(/^app-.*\.css$/)),
   icon: address(output(/^icon-.*\.svg$/)),
   preloads: needed.map(({ path }) => `<link rel="modulepreload" href="${address(path)}">`).join(""),

@@ -40,7 +40,8 @@ for (const [name, reached] of Object.entries(goals))
     }).observe(document, {childList: true, subtree: true, characterData: true});
 """
 TRANSFERRED = "performance.getEntries().reduce((bytes, entry) => bytes + (entry.transferSize ?? 0), 0)"
-LAST_WORDS = "document.querySelector('.block:last-of-type .answer:last-child .prose:last-child')?.textContent ?? ''"
+LAST_PROSE = ".block:last-of-type .answer:last-child .pieces:last-child > .prose:last-child"
+LAST_WORDS = f"document.querySelector('{LAST_PROSE}')?.textContent ?? ''"
 SCROLL = f"""(async () => {{
     const view = document.querySelector(".transcript");
     const prompts = view.getElementsByClassName("bubble");

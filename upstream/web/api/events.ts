@@ -3,6 +3,16 @@ import type { ServerEvent } from "./types";
 
 /** The server sends a heartbeat every ten seconds, so a longer silence is a dead connection. */
 const SILENCE_MS = 25_000;
+const EVENTS_AT_ONCE = 500;
+
+/** Unlike a timer, a message is not slowed down in a hidden tab. */
+function nextTask() {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(null);
+  return new Promise((resume) => {
+    port1.onmessage = resume;
+  }).then(() => port1.close());
+}
 
 /** Reads the directory's events until the stream ends, falls silent or is aborted. */
 export async function readEvents(abort: AbortController, take: (events: ServerEvent[]) => void) {
@@ -18,7 +28,12 @@ export async function readEvents(abort: AbortController, take: (events: ServerEv
       const lines = piece.value.split("\n");
       lines[0] = unfinished + lines[0];
       unfinished = lines.pop() ?? "";
-      take(lines.filter((line) => line.startsWith("data:")).map((line) => JSON.parse(line.slice(5))));
+      const events = lines.filter((line) => line.startsWith("data:"));
+      for (let at = 0; at < events.length; at += EVENTS_AT_ONCE) {
+        if (at) await nextTask();
+        if (abort.signal.aborted) return;
+        take(events.slice(at, at + EVENTS_AT_ONCE).map((line) => JSON.parse(line.slice(5))));
+      }
     }
   } finally {
     clearTimeout(watchdog);

@@ -8,6 +8,7 @@ import { models } from "../state/draft";
 import { showsReasoning } from "../state/view";
 import { Button, CopyButton } from "../widgets/buttons";
 import { Icon } from "../widgets/Icon";
+import { LongText } from "../widgets/Pieces";
 import { Fold } from "./Fold";
 import { Problem } from "./Problem";
 import { Attachment, Step } from "./Step";
@@ -84,7 +85,7 @@ function Prompt({ open, message }: Props) {
       )}
       {text && (
         <div class="bubble" tabIndex={text.length > 500 ? 0 : undefined}>
-          {text}
+          <LongText text={text} />
         </div>
       )}
       <div class="prompt-actions">

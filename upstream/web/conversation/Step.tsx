@@ -4,6 +4,7 @@ import { Markdown } from "../markdown/Markdown";
 import { directory, linkTo } from "../state/address";
 import { Diff, PatchCounts } from "../widgets/Diff";
 import { Icon, type IconName } from "../widgets/Icon";
+import { LongText } from "../widgets/Pieces";
 import { Todos } from "../widgets/Todos";
 import { Fold } from "./Fold";
 
@@ -26,10 +27,10 @@ const TOOLS: Record<string, [IconName, string, string?]> = {
   skill: ["spark", "Skill", "name"],
 };
 
-function Output({ text, class: kind = "" }: { text?: string; class?: string }) {
+export function Output({ text, class: kind = "" }: { text?: string; class?: string }) {
   return text ? (
     <pre class={`output ${kind}`} tabIndex={0}>
-      {text.trimEnd()}
+      <LongText text={text.trimEnd()} />
     </pre>
   ) : null;
 }
@@ -66,19 +67,25 @@ function Result({ tool, state }: { tool: string; state: ToolState }) {
   );
 }
 
-export function Step({ tool, state }: { tool: string; state: ToolState }) {
-  const { status, input, metadata, error } = state;
+export function describe(tool: string, state: ToolState) {
+  const { input, metadata, error } = state;
   const [icon, verb, argument = ""] = TOOLS[tool] ?? ["spark", tool];
   const todos = metadata?.todos;
   const progress = todos && `${todos.filter((todo) => todo.status === "completed").length} of ${todos.length} done`;
   const subject = String(progress ?? input?.[argument] ?? state.title ?? "").replace(`${directory.value}/`, "");
-  const isRunning = status === "running" || status === "pending";
   const failure = error ? "failed" : metadata?.exit ? `exit ${metadata.exit}` : metadata?.exit === null && "stopped";
+  return { icon, verb, subject: subject.slice(0, 300), failure };
+}
+
+export function Step({ tool, state, isOpen }: { tool: string; state: ToolState; isOpen?: boolean }) {
+  const { status, metadata, error } = state;
+  const { icon, verb, subject, failure } = describe(tool, state);
+  const isRunning = status === "running" || status === "pending";
   const head = (
     <>
       {isRunning ? <span class="spinner" role="img" aria-label="Running" /> : <Icon name={icon} />}
       <span class="verb">{verb}</span>
-      <span class={tool === "bash" ? "subject mono" : "subject"}>{subject.slice(0, 300)}</span>
+      <span class={tool === "bash" ? "subject mono" : "subject"}>{subject}</span>
       {status === "completed" && metadata?.diff && <PatchCounts patch={metadata.diff} />}
       {metadata?.condensed && <span class="badge">condensed</span>}
       {failure && <span class="badge bad">{failure}</span>}
@@ -86,7 +93,7 @@ export function Step({ tool, state }: { tool: string; state: ToolState }) {
   );
   return (
     <div class="step">
-      <Fold head={head} class="boxed">
+      <Fold head={head} class="boxed" isOpen={isOpen}>
         {() => (
           <>
             <Result tool={tool} state={state} />

@@ -1,8 +1,9 @@
 import { useComputed, useSignal } from "@preact/signals";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { redo } from "../state/actions";
-import { type Conversation, status } from "../state/conversation";
+import { type Conversation, type Message, status } from "../state/conversation";
 import { isWaiting } from "../state/project";
+import { soon } from "../state/soon";
 import { Button } from "../widgets/buttons";
 import { Icon } from "../widgets/Icon";
 import { MessageView } from "./MessageView";
@@ -12,6 +13,8 @@ const AT_END_PX = 40;
 const LOAD_AHEAD_PX = 1200;
 /** Messages are laid out in blocks of this many, so that a change costs the same in a long session. */
 const BLOCK = 20;
+/** The weight of the older messages that are added in one frame. */
+const DRAWN_AT_ONCE = 6000;
 
 function Retry({ attempt, message, next }: { attempt: number; message: string; next: number }) {
   const [now, setNow] = useState(Date.now());
@@ -60,10 +63,35 @@ function Ending({ open }: { open: Conversation }) {
   );
 }
 
-/** Counts blocks from the message that was first when the session opened, so that each keeps its own. */
-function useBlocks(open: Conversation) {
+/** Where the messages before `end` start that are cheap enough to draw together. */
+function startBefore(messages: Message[], end: number): number {
+  let [start, left] = [end, DRAWN_AT_ONCE];
+  while (start > 0 && left > 0)
+    for (const part of messages[--start]?.parts.peek() ?? [])
+      left -= 300 + (part.peek().type === "text" ? (part.peek().text?.length ?? 0) : 0);
+  return start;
+}
+
+/** The newest messages, and in each further frame some older ones. */
+function useDrawn(messages: Message[]): Message[] {
+  const first = useRef<string | undefined>(undefined);
+  const [, drawMore] = useState({});
+  let start = messages.findIndex(({ id }) => id === first.current);
+  if (start < 0) start = startBefore(messages, messages.length);
+  first.current = messages[start]?.id;
+  useLayoutEffect(() => {
+    if (!start) return;
+    return soon(() => {
+      first.current = messages[startBefore(messages, start)]?.id;
+      drawMore({});
+    });
+  }, [messages, start]);
+  return messages.slice(start);
+}
+
+/** Counts blocks from the message that was drawn first, so that each keeps its own. */
+function useBlocks(messages: Message[]) {
   const origin = useRef<string | undefined>(undefined);
-  const messages = open.shown.value;
   origin.current ??= messages[0]?.id;
   const zero = messages.findIndex(({ id }) => id === origin.current);
   const blocks = new Map<number, typeof messages>();
@@ -77,9 +105,11 @@ function useBlocks(open: Conversation) {
 export function Transcript({ open }: { open: Conversation }) {
   const scroller = useRef<HTMLDivElement>(null);
   const follows = useSignal(true);
-  const last = useRef({ top: 0, height: 0 }).current;
-  const blocks = useBlocks(open);
-  const first = open.shown.value[0]?.id ?? "";
+  const last = useRef({ top: 0, height: 0, isBehind: false }).current;
+  const drawn = useDrawn(open.shown.value);
+  const blocks = useBlocks(drawn);
+  const first = drawn[0]?.id ?? "";
+  last.isBehind = drawn.length < open.shown.value.length;
   const lastPrompt = useComputed(() => open.shown.value.findLast(({ info }) => info.peek().role === "user")?.id).value;
 
   const toEnd = () => {
@@ -89,7 +119,8 @@ export function Transcript({ open }: { open: Conversation }) {
   };
   const loadIfNear = () => {
     // After a failure, the next scroll tries again.
-    if (scroller.current && scroller.current.scrollTop < LOAD_AHEAD_PX) open.loadOlder().catch(() => {});
+    if (scroller.current && scroller.current.scrollTop < LOAD_AHEAD_PX && !last.isBehind)
+      open.loadOlder().catch(() => {});
   };
   const onScroll = () => {
     if (!scroller.current) return;

@@ -34,7 +34,7 @@ export function findSession() {
   const open = ({ session, folder }: ReturnType<typeof toItem>) =>
     folder === directory.value ? go({ session }) : location.assign(addressOf({ folder, session }));
   dialog.value = (
-    <Picker key="find" title="Sessions" items={sessions.value.map(toItem)} search={search} onPick={open} />
+    <Picker key="find" title="Sessions" items={() => sessions.value.map(toItem)} search={search} onPick={open} />
   );
 }
 
@@ -48,12 +48,12 @@ export function renameSession(id: string, title = "") {
   );
 }
 
-export function confirmDeletion(session: Session) {
+export function confirmDeletion(id: string, title: string) {
   dialog.value = (
     <Dialog title="Delete session" class="small">
-      <p>“{titleOf(session)}” will be gone for good. Your files stay as they are.</p>
+      <p>“{title}” will be gone for good. Your files stay as they are.</p>
       <div class="buttons">
-        <Button class="button danger" onClick={() => deleteSession(session.id).then(closeDialog)}>
+        <Button class="button danger" onClick={() => deleteSession(id).then(closeDialog)}>
           Delete
         </Button>
         <Button onClick={closeDialog}>Cancel</Button>

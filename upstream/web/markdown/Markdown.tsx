@@ -1,9 +1,11 @@
 // Markdown becomes elements straight from its tokens. No HTML in it is ever parsed, and no image fetched.
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type ComponentChildren, h } from "preact";
-import { useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { soon } from "../state/soon";
+import { heightOf, Pieces } from "../widgets/Pieces";
 import { Code } from "./Code";
-import { Segmenter } from "./segments";
+import { type Segment, Segmenter, weightOf } from "./segments";
 import { useWhenNear } from "./useWhenNear";
 
 const ENTITY = /&(#\d+|#x[\da-f]+|[a-z\d]+);/gi;
@@ -98,41 +100,53 @@ function drawText(text: string): ComponentChildren {
   }
 }
 
+/** Drawing this much costs less than watching for it to come near. */
+const BRIEF = 200;
+
 /** Of a long text, what is far from the screen waits as plain text. */
 function Prose({ text, canWait }: { text: string; canWait: boolean }) {
-  const [element, isNear] = useWhenNear<HTMLDivElement>(!canWait);
+  const isBrief = text.length < BRIEF;
+  const [element, isNear] = useWhenNear<HTMLDivElement>(isBrief || !canWait);
   const drawn = useMemo(() => (isNear ? drawText(text) : <p class="verbatim">{text}</p>), [text, isNear]);
   return (
-    <div ref={element} class="prose">
+    <div ref={element} class={isBrief ? "prose brief" : "prose"} style={heightOf([text])}>
       {drawn}
     </div>
   );
 }
 
-const EAGER_SEGMENTS = 6;
+const SHORT = 6000;
+const EAGER_WEIGHT = 8000;
+
+/** The last segments are drawn at once, as many as are cheap. */
+function firstEager(segments: Segment[]): number {
+  let left = EAGER_WEIGHT;
+  const heavy = segments.findLastIndex((segment) => {
+    left -= 200 + (segment.kind === "prose" ? weightOf(segment.text) : 0);
+    return left < 0;
+  });
+  return Math.min(heavy + 1, segments.length - 1);
+}
 
 export function Markdown({ text }: { text: string }) {
-  const state = useRef({
-    text: "",
-    segmenter: new Segmenter(),
-    drawn: new WeakMap<object, ComponentChildren>(),
-  }).current;
+  const state = useRef({ length: 0, end: "", segmenter: new Segmenter() }).current;
+  const [, drawMore] = useState({});
   // Comparing a stretch at the old end is enough to tell more text from another text.
-  const [from, to] = [Math.max(state.text.length - 200, 0), state.text.length];
-  if (text.slice(from, to) !== state.text.slice(from)) state.segmenter = new Segmenter();
-  state.text = text;
-  const segments = state.segmenter.segments(text);
-  const drawn = segments.map((segment, index) => {
-    // Preact skips an element that it has been given before.
-    const element =
-      state.drawn.get(segment) ??
-      (segment.kind === "code" ? (
-        <Code key={index} language={segment.language} chunks={segment.chunks} />
-      ) : (
-        <Prose key={index} text={segment.text} canWait={index < segments.length - EAGER_SEGMENTS} />
-      ));
-    state.drawn.set(segment, element);
-    return element;
-  });
-  return <div class={segments.length > EAGER_SEGMENTS ? "markdown long" : "markdown"}>{drawn}</div>;
+  if (!text.startsWith(state.end, state.length - state.end.length)) state.segmenter = new Segmenter();
+  state.length = text.length;
+  state.end = text.slice(-200);
+  const { segments, isWhole } = state.segmenter.segments(text);
+  useLayoutEffect(() => (isWhole ? undefined : soon(() => drawMore({}))));
+  const eager = isWhole ? firstEager(segments) : segments.length;
+  const drawSegment = (segment: Segment, index: number) =>
+    segment.kind === "code" ? (
+      <Code language={segment.language} chunks={segment.chunks} />
+    ) : (
+      <Prose text={segment.text} canWait={index < eager} />
+    );
+  return (
+    <div class={text.length > SHORT ? "markdown long" : "markdown"}>
+      <Pieces pieces={segments} draw={drawSegment} />
+    </div>
+  );
 }

@@ -1,10 +1,13 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { cancelSoon, soon } from "../state/soon";
 
 const waiting = new WeakMap<Element, () => void>();
 const observer = new IntersectionObserver(
   (entries) => {
-    // A task for each, so that many at once do not hold the page up.
-    for (const entry of entries) if (entry.isIntersecting) setTimeout(() => waiting.get(entry.target)?.());
+    for (const { target, isIntersecting } of entries) {
+      const draw = waiting.get(target);
+      if (draw) (isIntersecting ? soon : cancelSoon)(draw);
+    }
   },
   { rootMargin: "600px", scrollMargin: "600px" } as IntersectionObserverInit,
 );
@@ -13,7 +16,7 @@ const observer = new IntersectionObserver(
 export function useWhenNear<T extends Element>(fromTheStart = false) {
   const ref = useRef<T>(null);
   const [isNear, setNear] = useState(fromTheStart);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const element = ref.current;
     if (isNear || !element) return;
     waiting.set(element, () => setNear(true));

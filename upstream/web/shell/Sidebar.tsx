@@ -1,7 +1,6 @@
 import { useComputed } from "@preact/signals";
 import { Fragment } from "preact";
 import { activeServer, serverName } from "../api/servers";
-import type { Session } from "../api/types";
 import { confirmDeletion, findSession, renameSession } from "../dialogs/sessions";
 import { baseName, dayGroup, titleOf } from "../format";
 import { newSession } from "../state/actions";
@@ -12,9 +11,7 @@ import { hasMoreSessions, isWaiting, loadMoreSessions, sessions, statuses } from
 import { Button } from "../widgets/buttons";
 import { Icon } from "../widgets/Icon";
 
-function SessionRow({ session }: { session: Session }) {
-  const { id } = session;
-  const title = titleOf(session);
+function SessionRow({ id, title }: { id: string; title: string }) {
   const isOpen = useComputed(() => sessionID.value === id).value;
   const state = useComputed(() => (isWaiting(id) ? "waiting" : id in statuses.value && "working")).value;
   return (
@@ -26,7 +23,7 @@ function SessionRow({ session }: { session: Session }) {
       </a>
       <div class="session-actions">
         <Button icon="edit" label={`Rename ${title}`} onClick={() => renameSession(id, title)} />
-        <Button icon="trash" label={`Delete ${title}`} onClick={() => confirmDeletion(session)} />
+        <Button icon="trash" label={`Delete ${title}`} onClick={() => confirmDeletion(id, title)} />
       </div>
     </div>
   );
@@ -53,7 +50,7 @@ export function Sidebar() {
         {sessions.value.map((session, index) => (
           <Fragment key={session.id}>
             {groups[index] !== groups[index - 1] && <p class="caption">{groups[index]}</p>}
-            <SessionRow session={session} />
+            <SessionRow id={session.id} title={titleOf(session)} />
           </Fragment>
         ))}
         {hasMoreSessions.value && (

@@ -1,8 +1,9 @@
-import { useMemo, useState } from "preact/hooks";
-import { Button } from "./buttons";
+import { useMemo } from "preact/hooks";
+import { useWhenNear } from "../markdown/useWhenNear";
+import { LongText, Pieces } from "./Pieces";
 
 const CONTEXT = 4;
-const LINES_AT_ONCE = 400;
+const PIECE = 50;
 
 interface Line {
   kind: "added" | "removed" | "same" | "gap" | "file";
@@ -40,12 +41,15 @@ function parseDiff(patch: string): Line[] {
 
 /** Some patches hold the whole file. This keeps a few lines around each change. */
 function nearChanges(lines: Line[]): Line[] {
-  const isNear = (at: number) =>
-    lines.slice(Math.max(at - CONTEXT, 0), at + CONTEXT + 1).some(({ kind }) => kind !== "same");
-  return lines.flatMap((line, at): Line[] => {
-    if (isNear(at)) return [line];
-    return at > 0 && isNear(at + 1) ? [{ kind: "gap", text: "⋯" }] : [];
+  const kept: Line[] = [];
+  let end = 0;
+  lines.forEach(({ kind }, at) => {
+    if (kind === "same") return;
+    if (at - CONTEXT > end) kept.push({ kind: "gap", text: "⋯" });
+    kept.push(...lines.slice(Math.max(at - CONTEXT, end), at + CONTEXT + 1));
+    end = at + CONTEXT + 1;
   });
+  return kept;
 }
 
 export function Counts({ additions, deletions }: { additions: number; deletions: number }) {
@@ -62,23 +66,35 @@ export function PatchCounts({ patch }: { patch: string }) {
   return <Counts additions={total("added")} deletions={total("removed")} />;
 }
 
-export function Diff({ patch }: { patch: string }) {
-  const lines = useMemo(() => nearChanges(parseDiff(patch)), [patch]);
-  const [limit, setLimit] = useState(LINES_AT_ONCE);
+/** What is far from the screen waits as plain text, which the browser's search finds. */
+function Lines({ lines, isFirst }: { lines: Line[]; isFirst: boolean }) {
+  const [element, isNear] = useWhenNear<HTMLDivElement>(isFirst);
+  const drawLine = ({ kind, number, text }: Line) => (
+    <div class={`line ${kind}`}>
+      <span class="line-number">{number}</span>
+      <span class="line-sign">{kind === "added" ? "+" : kind === "removed" ? "−" : ""}</span>
+      <div>
+        <LongText text={text} />
+      </div>
+    </div>
+  );
   return (
-    <div class="diff" tabIndex={0}>
-      {lines.slice(0, limit).map(({ kind, number, text }, index) => (
-        <div key={index} class={`line ${kind}`}>
-          <span class="line-number">{number}</span>
-          <span class="line-sign">{kind === "added" ? "+" : kind === "removed" ? "−" : ""}</span>
-          <span>{text}</span>
-        </div>
-      ))}
-      {lines.length > limit && (
-        <Button class="button quiet" onClick={() => setLimit(limit + LINES_AT_ONCE)}>
-          Show more of {lines.length - limit} lines
-        </Button>
-      )}
+    <div ref={element} style={{ containIntrinsicHeight: `auto ${lines.length}lh` }}>
+      {isNear ? lines.map(drawLine) : lines.map(({ text }) => text.slice(0, 200)).join("\n")}
+    </div>
+  );
+}
+
+export function Diff({ patch }: { patch: string }) {
+  const pieces = useMemo(() => {
+    const lines = nearChanges(parseDiff(patch));
+    return Array.from({ length: Math.ceil(lines.length / PIECE) }, (_, at) =>
+      lines.slice(at * PIECE, (at + 1) * PIECE),
+    );
+  }, [patch]);
+  return (
+    <div class={pieces.length > 1 ? "diff long" : "diff"} tabIndex={0}>
+      <Pieces pieces={pieces} draw={(lines, index) => <Lines lines={lines} isFirst={index === 0} />} />
     </div>
   );
 }

@@ -12,7 +12,8 @@ const MOST_SHOWN = 200;
 
 interface Props<T> {
   title: string;
-  items: T[];
+  /** A function is followed while the picker is open. */
+  items: T[] | (() => T[]);
   onPick(item: T): unknown;
   /** Gives more items for what was typed. */
   search?(query: string): Promise<T[]>;
@@ -20,7 +21,8 @@ interface Props<T> {
   children?: ComponentChildren;
 }
 
-export function Picker<T extends Item>({ title, items, onPick, search, children, ...props }: Props<T>) {
+export function Picker<T extends Item>({ title, onPick, search, children, ...props }: Props<T>) {
+  const items = typeof props.items === "function" ? props.items() : props.items;
   const query = useSignal(props.query ?? "");
   const found = useSignal<T[]>([]);
   const cursor = useSignal<number | undefined>();
