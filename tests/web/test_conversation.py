@@ -93,13 +93,15 @@ def test_a_full_turn_with_permissions_then_undo_and_fork(app, agent):
     app.click("Fork from here")
     app.holds("And more")
     app.see("Done & dusted")
-    assert app.session != original and app.page.locator(".bubble").all_inner_texts() == ["Change it"]
+    wait_for(lambda: app.page.locator(".bubble").all_inner_texts() == ["Change it"])
+    assert app.session != original
 
 
 def test_model_and_tool_text_stays_inert_and_no_reply_holds_a_key(app, agent, server):
     agent.write("page.html", HOSTILE)
     agent.model.play([call("bash", command="cat page.html"), HOSTILE], side=["<img src=x onerror=alert(1)>"])
     app.turn(HOSTILE, "[image: remote]")
+    app.role("heading", "<img src=x onerror=alert(1)>").wait_for()
     step(app, "Run").click()
     app.page.locator(".hljs-tag").first().wait_for(state="attached")
     assert app.conversation.inner_text().count("<script>window.hacked = 1</script>") == 3
@@ -145,6 +147,7 @@ def test_retries_and_errors_are_told_in_plain_words(app, agent):
     app.see("Trying again in")
     app.see("Slow down")
     app.click("Stop")
+    app.role("button", "Stop").wait_for(state="hidden")
     app.turn("Again", "The provider did not accept the key")
     assert app.page.get_by_text("Bad key").count() == 1
 
@@ -156,6 +159,39 @@ def test_a_long_reply_is_whole_however_it_was_cut(app, agent):
     app.turn("Go", "The end.")
     assert app.conversation.locator("pre").text_content() == f"{code}```\n"
     assert re.findall(r"Paragraph \**(\d+)", app.conversation.text_content()) == [str(n) for n in range(300)]
+
+
+def test_a_long_table_stays_a_table_and_long_plain_text_whole(server, visit, agent):
+    rows = "".join(f"| {number} | `x` |\n" for number in range(1200))
+    prompt, line = "a" + "😀" * 6000 + "\n\nb" * 2000, "a" + "😀" * 6000
+    agent.model.play([f"```\n{line}\n```\n\n| Row | Value |\n| - | - |\n{rows}\nThe end."])
+    session = server.session()
+    server.prompt(session, prompt)
+    app = visit(server, session_path(agent.project, session))
+    app.role("cell", "1199").wait_for()
+    app.page.locator(".bubble").wait_for()
+    assert app.conversation.locator("table").last().locator("th").all_text_contents() == ["Row", "Value"]
+    assert app.page.locator(".bubble").text_content() == prompt
+    assert app.conversation.locator("pre").text_content() == f"{line}\n"
+    halves = "[...document.querySelectorAll('code, .bubble div')].filter(it => !it.textContent.isWellFormed()).length"
+    assert app.page.evaluate(halves) == 0
+
+
+def test_calls_are_listed_and_shown_and_a_long_diff_scrolls_to_its_end(app, agent):
+    agent.write("a.txt", "old\n")
+    lines = "".join(f"line {number}\n" for number in range(1000))
+    edit = call("edit", filePath="a.txt", oldString="old\n", newString=lines)
+    agent.model.play([call("read", filePath="a.txt"), edit, call("bash", command="exit 3"), "All three."])
+    app.turn("Go", "All three.")
+    app.send("/calls")
+    assert app.options() == ["#3 Run exit 3", "#2 Edit a.txt", "#1 Read a.txt"]
+    app.pick("#2 Edit a.txt")
+    app.see("oldString", app.dialog)
+    app.dialog.locator(".diff").press("End")
+    app.see("line 999", app.dialog.locator(".added"))
+    app.press("Escape")
+    app.send("/call 1")
+    app.see("1: old", app.dialog)
 
 
 def test_a_long_session_opens_at_its_end_and_loads_the_rest_on_scrolling(server, visit, agent):

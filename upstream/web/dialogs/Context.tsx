@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { get, post, put } from "../api/client";
 import type { Panel } from "../api/types";
 import { Fold } from "../conversation/Fold";
+import { Output } from "../conversation/Step";
 import { count, dollars, percent } from "../format";
 import { askPanel, findCommand } from "../state/commands";
 import { conversation } from "../state/conversation";
@@ -53,24 +54,26 @@ const GROUPS = ["Prompts", "Instructions", "Tools", "Messages", "Reasoning", "To
 
 const sum = (segments: Segment[]) => segments.reduce((total, { tokens }) => total + tokens, 0);
 
+/** The values in the start of a call's arguments, which may be cut anywhere. */
+function withoutPunctuation(json = ""): string {
+  const tokens = json.matchAll(/"((?:\\.|[^"\\])*)(?:"(\s*:)?|\\?$)/g);
+  return [...tokens].flatMap(([, text, isKey]) => (isKey ? [] : text)).join(" · ") || json;
+}
+
 function SegmentRow({ segment, onChange }: { segment: Segment; onChange(): void }) {
   const { kind, id, origin, preview, text, tokens, handle, pruned, pinned, dropped } = segment;
   const set = (state: string) => put(`${conversation.value?.path}/result/${handle}`, { state }).then(onChange);
   const head = (
     <>
       <span class="verb">{handle ? `#${handle} ${id}` : preview === undefined ? id || kind : kind}</span>
-      <span class="subject">{preview ?? origin}</span>
+      <span class="subject">{handle ? withoutPunctuation(preview) : (preview ?? origin)}</span>
       {(pruned || dropped) && <span class="badge">{dropped ? "dropped" : "pruned"}</span>}
     </>
   );
   return (
     <div class="segment">
       <Fold head={head} class="boxed">
-        {() => (
-          <pre class="output" tabIndex={0}>
-            {text || "(empty)"}
-          </pre>
-        )}
+        {() => <Output text={text || "(empty)"} />}
       </Fold>
       {kind === "result" && (
         <>

@@ -1,5 +1,6 @@
 // The dialogs that the first load does without. They are small, so they come in one file.
 export { Context } from "./Context";
+export { listCalls, showCall } from "./calls";
 export { Help } from "./Help";
 export { PanelDialog } from "./PanelDialog";
 export { Settings } from "./Settings";

@@ -39,7 +39,10 @@ export async function showReply(name: string, { picker, panel }: CommandReply) {
 }
 
 export async function runPanel(name: string, words = "") {
-  await showReply(name, await askPanel(name, words));
+  const before = dialog.value;
+  const reply = await askPanel(name, words);
+  // A late reply does not close what the user has opened since.
+  if (reply.picker || reply.panel || dialog.value === before) await showReply(name, reply);
 }
 
 async function startNew(words: string) {
@@ -59,6 +62,11 @@ async function showTodos(open: Conversation, words: string) {
   if (words === "clear") await remove(`${open.path}/todo`);
   else if (!open.todos.value.length) toast("The to-do list is empty.");
   else if (!sidePanel.isOpen()) sidePanel.toggle();
+}
+
+async function showCalls(open: Conversation, words: string) {
+  const { listCalls, showCall } = await import("../dialogs/rare");
+  await (words ? showCall(open, words) : listCalls(open));
 }
 
 const anywhere: Record<string, (words: string) => unknown> = {
@@ -90,6 +98,8 @@ const inSession: Record<string, (open: Conversation, words: string) => unknown> 
   copy: copyAnswer,
   export: actions.download,
   todos: showTodos,
+  calls: showCalls,
+  call: showCalls,
 };
 
 export function findCommand(name: string): Command | undefined {
