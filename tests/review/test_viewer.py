@@ -76,10 +76,14 @@ def test_it_follows_the_work_tree_only_while_open_and_shows_other_branches(agent
 
     app.click("Close the code")
     code.view.wait_for(state="hidden")
-    app.page.evaluate("fetch('/manifest.webmanifest')")
-    asked = len(browser.record(profile)["requests"])
-    app.page.wait_for_timeout(2200)  # longer than the pause between two looks
-    assert [url for url in browser.record(profile)["requests"][asked:] if "/review" in url] == []
+
+    def is_quiet():
+        asked = len(browser.record(profile)["requests"])
+        app.page.wait_for_timeout(2200)  # longer than the pause between two looks
+        return not any("/review" in url for url in browser.record(profile)["requests"][asked:])
+
+    # A look that had begun may still finish.
+    assert is_quiet() or is_quiet() or is_quiet()
 
 
 def test_a_repository_with_no_commits_and_a_folder_outside_git(make_agent, serve, visit):

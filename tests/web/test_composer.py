@@ -11,6 +11,16 @@ GIVE_IMAGE = """(target, [kind, data]) => {
     const options = {bubbles: true, cancelable: true, clipboardData: files, dataTransfer: files};
     target.dispatchEvent(new (kind === "paste" ? ClipboardEvent : DragEvent)(kind, options));
 }"""
+# Requests whose address matches wait until the next hold().
+HOLD_BACK = """{
+    const [send, held] = [fetch, []];
+    let pattern = /commands/;
+    window.hold = next => { pattern = next; for (const resume of held.splice(0)) resume(); };
+    window.fetch = async (url, options) => {
+        if (pattern.test(url.pathname)) await new Promise(resume => held.push(resume));
+        return send(url, options);
+    };
+}"""
 
 
 def give_image(app, kind):
@@ -35,6 +45,7 @@ def test_prompt_controls_follow_the_usual_ones_and_a_drafts_choice_is_sent(app, 
     app.fill("Filter", "mine")
     app.see("Speak like a lighthouse keeper.", app.role("region", "Preview"))
     app.press("Enter")
+    app.role("button", "S: mine").wait_for()
     app.click("T: codex_pragmatic")
     app.pick("None")
     app.role("button", "T: none").wait_for()
@@ -80,6 +91,23 @@ def test_agent_model_and_effort_are_sent_and_stay_with_the_session(agent, serve,
     second = visit(server, app.page.url().removeprefix(server.url))
     second.see("done")
     assert second.ready().choices()[:3] == ["Plan", "Other", "High"]
+
+
+def test_what_is_sent_before_the_page_has_loaded_keeps_its_meaning(agent, server, visit, profile):
+    session = server.session(title="Planning")
+    server.prompt(session, agent="plan")
+    profile.add_init_script(HOLD_BACK)
+    app = visit(server)
+    app.send("/themes dark")
+    app.page.evaluate("hold(/todo/)")
+    app.page.locator("[data-theme=dark]").wait_for()
+
+    app.ready().role("link", "Planning").click()
+    app.role("heading", "Session").wait_for()
+    app.send("Go on")
+    wait_for(lambda: len(agent.model.requests) == 2)
+    assert agent.model.requests[1].user_texts[-1].startswith("Go on")
+    assert {message["info"]["agent"] for message in server.get(f"/session/{session}/message")} == {"plan"}
 
 
 def test_commands_and_files_are_completed_and_images_attached(agent, serve, visit):

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Attachment } from "../conversation/Step";
 import { isPrompt, stop, takeBack } from "../state/actions";
 import { sessionID } from "../state/address";
@@ -74,7 +74,7 @@ export function Composer() {
     field.current.style.height = "auto";
     field.current.style.height = `${field.current.scrollHeight}px`;
   }, [text]);
-  useEffect(() => void (isTouch || field.current?.focus()), [sessionID.value]);
+  useLayoutEffect(() => void (isTouch || field.current?.focus()), [sessionID.value]);
 
   const accept = (suggestion: Suggestion, runs = true) => {
     const { command, insert, start } = suggestion;

@@ -14,8 +14,15 @@ import { Picker } from "../widgets/Picker";
 
 type Named = Item & { name: string };
 
-function choose(title: string, items: Named[], words: string, take: (name: string) => void, foot?: ComponentChildren) {
-  const exact = words && items.find(({ name, label }) => name === words || label.toLowerCase() === words.toLowerCase());
+function choose(
+  title: string,
+  items: () => Named[],
+  words: string,
+  take: (name: string) => void,
+  foot?: ComponentChildren,
+) {
+  const exact =
+    words && items().find(({ name, label }) => name === words || label.toLowerCase() === words.toLowerCase());
   if (exact) return take(exact.name);
   dialog.value = (
     <Picker key={title} title={title} items={items} query={words} onPick={({ name }) => take(name)}>
@@ -31,7 +38,12 @@ export function chooseAgent(words = "") {
     detail: description,
     current: name === chosen.agentName.value,
   }));
-  choose("Agent", items, words, (agent) => chosen.changeDraft({ agent }));
+  choose(
+    "Agent",
+    () => items,
+    words,
+    (agent) => chosen.changeDraft({ agent }),
+  );
 }
 
 export function nextAgent() {
@@ -39,7 +51,7 @@ export function nextAgent() {
   chosen.changeDraft({ agent: names[(names.indexOf(chosen.agentName.value ?? "") + 1) % names.length] });
 }
 
-export function chooseModel(words = "") {
+function modelItems() {
   const items = (providers.value ?? []).flatMap((provider) =>
     Object.values(provider.models ?? {}).map((model) => ({
       name: chosen.nameOf(model),
@@ -48,13 +60,16 @@ export function chooseModel(words = "") {
       current: model === chosen.model.value,
     })),
   );
-  items.sort((a, b) => Number(b.current) - Number(a.current));
+  return items.sort((a, b) => Number(b.current) - Number(a.current));
+}
+
+export function chooseModel(words = "") {
   const connect = (
     <Button class="button quiet" icon="plus" onClick={() => openSettings("Providers")}>
       Connect a provider
     </Button>
   );
-  choose("Model", items, words, (model) => chosen.changeDraft({ model }), connect);
+  choose("Model", modelItems, words, (model) => chosen.changeDraft({ model }), connect);
 }
 
 export function chooseVariant(words = "") {
@@ -65,15 +80,25 @@ export function chooseVariant(words = "") {
     detail: levels.length ? undefined : "This model has no levels to choose from",
     current: name === (chosen.variant.value ?? ""),
   }));
-  choose("Reasoning effort", items, words, (variant) => chosen.changeDraft({ variant }));
+  choose(
+    "Reasoning effort",
+    () => items,
+    words,
+    (variant) => chosen.changeDraft({ variant }),
+  );
 }
 
 export function chooseTheme(words = "") {
   const items = THEMES.map((name) => ({ name, label: capital(name), current: name === theme.value }));
-  choose("Theme", items, words, (name) => {
-    theme.value = name;
-    if (skinName()) skin.value = "";
-  });
+  choose(
+    "Theme",
+    () => items,
+    words,
+    (name) => {
+      theme.value = name;
+      if (skinName()) skin.value = "";
+    },
+  );
 }
 
 export async function showTimeline(open: Conversation) {

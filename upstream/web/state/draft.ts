@@ -91,8 +91,11 @@ export const metadata = computed(() => (sessionID.value ? session.value?.metadat
 
 /** The members of a prompt that say who answers it. */
 export function choice() {
-  const [, providerID, modelID] = /^(.*?)\/(.*)$/.exec(modelName.value ?? "") ?? [];
-  return { agent: agentName.value, model: modelID ? { providerID, modelID } : undefined, variant: variant.value };
+  // Until the session has loaded, the defaults must not replace its own choices.
+  const isLoading = sessionID.value && !session.value;
+  const chosen = isLoading ? draft.value : { agent: agentName.value, model: modelName.value, variant: variant.value };
+  const [, providerID, modelID] = /^(.*?)\/(.*)$/.exec(chosen.model ?? "") ?? [];
+  return { agent: chosen.agent, model: modelID ? { providerID, modelID } : undefined, variant: chosen.variant };
 }
 
 /** What a request to /ui is about. */

@@ -26,18 +26,34 @@ let sessionLimit = SESSIONS_PAGE;
 /** For what only some servers have. */
 const optional = <T>(path: string, query?: Query) => get<T>(path, query).catch(() => undefined);
 
+/** Gives a function for each load, which tells whether no later load has ended before it. */
+function inOrder() {
+  let [started, ended] = [0, 0];
+  return () => {
+    const turn = ++started;
+    return () => {
+      ended = Math.max(ended, turn);
+      return ended === turn;
+    };
+  };
+}
+
+const [commandsTurn, setupTurn, branchTurn] = [inOrder(), inOrder(), inOrder()];
+
 export async function loadCommands() {
+  const isLatest = commandsTurn();
   // /project belongs to the workspace, and must stay once a repository is chosen.
   const [own, outer = []] = await Promise.all([
     optional<api.Command[]>("/ui/commands"),
     chosenRepository.peek() ? optional<api.Command[]>("/ui/commands", { directory: directory.peek() }) : [],
   ]);
-  if (!own) return;
+  if (!own || !isLatest()) return;
   const more = outer.filter(({ name, kind }) => kind === "panel" && !own.some((each) => each.name === name));
   commands.value = [...own, ...more].filter(({ only }) => only !== "tui");
 }
 
 export async function loadSetup() {
+  const isLatest = setupTurn();
   const [agentList, connected, usual, standing] = await Promise.all([
     get<api.Agent[]>("/agent"),
     get<{ providers: api.Provider[] }>("/config/providers"),
@@ -47,6 +63,7 @@ export async function loadSetup() {
     // Starts the MCP servers, whose prompts then join the commands.
     optional("/mcp", { wait: false }),
   ]);
+  if (!isLatest()) return;
   batch(() => {
     agents.value = agentList.filter((agent) => !agent.hidden);
     providers.value = connected.providers;
@@ -56,7 +73,9 @@ export async function loadSetup() {
 }
 
 export async function loadBranch() {
-  branch.value = (await optional<{ branch?: string }>("/vcs"))?.branch;
+  const isLatest = branchTurn();
+  const reply = await optional<{ branch?: string }>("/vcs");
+  if (isLatest()) branch.value = reply?.branch;
 }
 
 /** Whether `id` is that session or belongs to one of its subagents. */

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { link } from "../../state/connection";
 import { dialog } from "../../state/view";
 import { Button } from "../../widgets/buttons";
@@ -82,7 +82,7 @@ function troublesOf(state?: Board) {
 export default function Cockpit() {
   useEffect(follow, []);
   useEffect(raiseAlerts, []);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const tick = () => {
       now.value = Date.now();
     };
