@@ -40,6 +40,7 @@ class Tab:
         return self
 
     def send(self, text):
+        self.dialog.wait_for(state="hidden")
         self.composer.fill(text)
         self.composer.press("Enter")
 

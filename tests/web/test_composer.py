@@ -14,7 +14,7 @@ GIVE_IMAGE = """(target, [kind, data]) => {
 # Requests whose address matches wait until the next hold().
 HOLD_BACK = """{
     const [send, held] = [fetch, []];
-    let pattern = /commands/;
+    let pattern = /path/;
     window.hold = next => { pattern = next; for (const resume of held.splice(0)) resume(); };
     window.fetch = async (url, options) => {
         if (pattern.test(url.pathname)) await new Promise(resume => held.push(resume));
@@ -98,7 +98,10 @@ def test_what_is_sent_before_the_page_has_loaded_keeps_its_meaning(agent, server
     server.prompt(session, agent="plan")
     profile.add_init_script(HOLD_BACK)
     app = visit(server)
-    app.send("/themes dark")
+    app.composer.fill("/themes dark")
+    app.page.evaluate("hold(/commands/)")
+    app.role("button", "project").wait_for()
+    app.composer.press("Enter")
     app.page.evaluate("hold(/todo/)")
     app.page.locator("[data-theme=dark]").wait_for()
 

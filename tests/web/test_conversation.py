@@ -218,6 +218,7 @@ def test_sessions_are_found_renamed_exported_and_deleted(app, server, browser):
     app.fill("Title", "Sea life")
     app.press("Enter")
     app.role("heading", "Sea life").wait_for()
+    app.dialog.wait_for(state="hidden")
     app.composer.fill("/export")
     saved = browser.downloaded(app.page, app.composer)
     assert saved["name"] == "Sea life.md" and "walruses" in Path(saved["path"]).read_text()

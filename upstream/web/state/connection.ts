@@ -6,7 +6,7 @@ import { activeServer, activeUrl, putServer } from "../api/servers";
 import type { ServerEvent, Session } from "../api/types";
 import { chosenRepository, directory, go } from "./address";
 import { conversation } from "./conversation";
-import { loadControls, metadata, scope } from "./draft";
+import { changeDraft, draft, loadControls, metadata, scope } from "./draft";
 import { loadActivity, loadBranch, loadCommands, loadSetup, projectEvents, statuses } from "./project";
 import { loadSkins } from "./skin";
 import { report, toast } from "./view";
@@ -73,9 +73,19 @@ function take(events: ServerEvent[]) {
   inbox = inbox.concat(events);
 }
 
+/** Drafts are kept by directory, and the user may have begun one before that was known. */
+function setDirectory(path: string) {
+  const { text, files } = draft.value;
+  batch(() => {
+    changeDraft({ text: "", files: [] });
+    directory.value = path;
+    if (text || files.length) changeDraft({ text, files });
+  });
+}
+
 async function findPlace() {
   const continues = new URLSearchParams(location.search).has("continue");
-  if (!directory.value) directory.value = (await get<{ directory: string }>("/path")).directory;
+  if (!directory.value) setDirectory((await get<{ directory: string }>("/path")).directory);
   if (continues) go({ session: (await get<Session[]>("/session", { roots: true, limit: 1 }))[0]?.id }, true);
 }
 
