@@ -40,17 +40,9 @@ static const struct builtin builtins[] = {
     {"exit", {"quit", "q"}, NULL, "Leave", false, "tui"},
 };
 
-static json *find_row(const json *list, const char *name)
-{
-    JSON_EACH (row, list)
-        if (json_is(row, "name", name))
-            return row;
-    return NULL;
-}
-
 static void add_panel(json *list, const struct ui_command *command)
 {
-    json *row = find_row(list, command->name);
+    json *row = json_find(list, "name", command->name);
 
     if (!row)
         json_append(list, json_build("{name:s, aliases:[s], usage:s, description:s, kind:'panel'}",
@@ -83,9 +75,9 @@ static void list_commands(struct api_request *request)
         const char *name = json_str(template, "name");
 
         /* The user's own command is what they mean by that name; a skill may be anyone's. */
-        if (json_is(template, "source", "skill") && find_row(list, name))
+        if (json_is(template, "source", "skill") && json_find(list, "name", name))
             continue;
-        json_free(json_detach(list, find_row(list, name)));
+        json_free(json_detach(list, json_find(list, "name", name)));
         json_append(list,
                     json_build("{name:s, aliases:[], usage:s, description:s, kind:'prompt'}", name,
                                json_first(json_get(template, "hints")) ? "[ARGUMENTS]" : NULL,
