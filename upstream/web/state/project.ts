@@ -97,7 +97,10 @@ async function learnParents(id: string | undefined) {
 function putSession(info: api.Session) {
   const others = sessions.value.filter(({ id }) => id !== info.id);
   const listed = !info.parentID && !info.time.archived;
-  sessions.value = listed ? [info, ...others].sort((a, b) => b.time.updated - a.time.updated) : others;
+  const all = listed ? [info, ...others].sort((a, b) => b.time.updated - a.time.updated) : others;
+  // A script may create thousands while the page is open.
+  if (all.length > sessionLimit) hasMoreSessions.value = true;
+  sessions.value = all.slice(0, sessionLimit);
 }
 
 const without = <T extends { id: string }>(list: T[], gone: string) => list.filter(({ id }) => id !== gone);
