@@ -63,6 +63,14 @@ def test_search_finds_words_in_this_project_or_in_all(agent):
     assert search(agent, 'absent" OR "bug') == []
 
 
+def test_deleting_takes_the_text_out_of_the_search_index(agent):
+    index = "SELECT hex(block) FROM search_data"
+    sessions = [agent.run_json([f"The word is {word}."]).session for word in ("zqjx", "jxqz", "kept")]
+    assert len(search(agent, "word")) == 3 and b"zqj".hex().upper() in agent.command("db", index).out
+    agent.command("session", "delete", *sessions[:2])
+    assert b"zqj".hex().upper() not in agent.command("db", index).out and len(search(agent, "word")) == 1
+
+
 def test_an_imported_session_continues_and_exports_unchanged(each_agent):
     agent, original = each_agent, exported_session()
     assert bring(agent, original).out == "Imported session: ses_old\n"

@@ -33,7 +33,7 @@ def test_files_and_folders_are_mapped_within_the_rules(agent):
     assert ask(agent, "outline", path="src") == listed + MAP
     assert "hidden" not in ask(agent, "outline", path="src/link.go")
     assert "Read it instead" in ask(agent, "outline", path="README.md")
-    assert ask(agent, "code_search", query="hidden ignored").startswith("0 of 4 declarations match.\n(Files skipped")
+    assert ask(agent, "code_search", query="hidden ignored").startswith("0 declarations match.\n(Files skipped")
 
 
 def test_a_read_that_is_cut_short_maps_the_rest(agent):
@@ -61,7 +61,7 @@ def test_an_attached_folder_brings_its_map(agent):
 def test_keywords_rank_names_above_comments(agent):
     agent.write("shop.py", SHOP)
     assert ask(agent, "code_search", query="where is the parser of shipping addresses").split("\n") == [
-        "2 of 4 declarations match; best first:",
+        "2 declarations match; best first:",
         "shop.py:11-12 def parseShippingAddress(text)",
         "shop.py:6-8 def total(self) [in Cart]",
     ]

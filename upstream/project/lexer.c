@@ -340,6 +340,14 @@ static void follow_branches(struct lexer *lexer, const struct token *name, struc
     }
 }
 
+/* The next byte that could end or continue a directive, or start a comment or a string in it. */
+static const char *next_in_directive(const char *at, const char *end)
+{
+    while (at < end && *at != '\n' && *at != '\\' && *at != '/' && *at != '"')
+        at++;
+    return at;
+}
+
 /* Returns whether it defines a macro. */
 static bool read_directive(struct lexer *lexer)
 {
@@ -355,7 +363,7 @@ static bool read_directive(struct lexer *lexer)
         if (continuation_len(lexer))
             move_to(lexer, lexer->at + continuation_len(lexer));
         else if (!skip_comment(lexer) && !(*lexer->at == '"' && skip_on_line(lexer)))
-            lexer->at++;
+            lexer->at = next_in_directive(lexer->at + 1, lexer->end);
     }
     follow_branches(lexer, &name, (struct slice){rest, lexer->at - rest});
     return token_among(&name, "define ");

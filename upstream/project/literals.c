@@ -42,6 +42,16 @@ static void choose_probes(struct literal *literal)
     }
 }
 
+struct literal literal_of(struct slice text, bool any_case)
+{
+    struct literal literal = {.len = (unsigned char)MIN_OF(text.len, LITERAL_MAX_BYTES),
+                              .any_case = any_case};
+
+    memcpy(literal.bytes, text.data, literal.len);
+    choose_probes(&literal);
+    return literal;
+}
+
 /* A set is as good as its shortest member, and costs a pass for each. */
 static size_t worth(const struct literals *set)
 {
@@ -202,18 +212,15 @@ static void parse_choices(struct parser *parser, struct literals *out, int depth
 /* A line with `twin`, which is `letter` in another case, may match without any of the literals. */
 static void add_twin(struct literals *set, char letter, const char *twin)
 {
-    struct literal literal = {.len = (unsigned char)strlen(twin)};
     bool used = false;
 
     for (size_t i = 0; i < set->len; i++)
         used |= memchr(set->at[i].bytes, letter, set->at[i].len) ||
                 memchr(set->at[i].bytes, toupper(letter), set->at[i].len);
-    memcpy(literal.bytes, twin, literal.len);
-    choose_probes(&literal);
     if (used && set->len == LITERALS_MAX)
         set->len = 0;
     else if (used)
-        set->at[set->len++] = literal;
+        set->at[set->len++] = literal_of(slice_of(twin), false);
 }
 
 void literals_required(struct literals *out, struct wildcards *wildcards, const char *pattern)

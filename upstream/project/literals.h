@@ -28,5 +28,7 @@ struct wildcards {
 /* `pattern` must be one that PCRE2 accepts. `wildcards` may be NULL; it is left empty where the
  * pattern has syntax by which what follows a wildcard could depend on what came before it. */
 void literals_required(struct literals *out, struct wildcards *wildcards, const char *pattern);
+/* As much of the start of `text`, which is not empty, as fits. Any case means that of ASCII. */
+struct literal literal_of(struct slice text, bool any_case);
 /* Where the literal first stands from `at` on, or `end`. */
 const char *literal_find(const struct literal *literal, const char *at, const char *end);

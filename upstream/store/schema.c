@@ -88,6 +88,7 @@ struct db *store_db(struct error *err)
 
 void store_close(void)
 {
+    store_purge_index_if_due();
     db_close(db);
     db = NULL;
     if (claims >= 0)

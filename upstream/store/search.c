@@ -4,6 +4,7 @@
  * keeps no positions, to stay small, so it only names candidates and their text decides. */
 #include <utf8proc.h>
 
+#include "base/loop.h"
 #include "base/text.h"
 #include "store/schema.h"
 #include "store/store.h"
@@ -13,7 +14,8 @@ enum {
     QUERY_MAX_BYTES = 1000,
     SNIPPET_LEAD_CHARS = 30,
     SNIPPET_CHARS = 160,
-    BATCH_PARTS = 2000
+    BATCH_PARTS = 2000,
+    PURGE_DELAY_MS = 1000,
 };
 
 #define MARK "(SELECT part FROM search_mark)"
@@ -46,6 +48,33 @@ static int catch_up(struct db *db, struct error *err)
         if (db_begin(db, err) < 0 || db_end(db, index_batch(db, err), err) < 0)
             return -1;
     return (int)behind;
+}
+
+static struct timer *purge_timer;
+
+void store_purge_index_if_due(void)
+{
+    if (!purge_timer)
+        return;
+    struct db *db = store_db(NULL);
+
+    timer_free(purge_timer);
+    purge_timer = NULL;
+    if (db_run(db, NULL, "INSERT INTO search (search) VALUES ('optimize')", "") >= 0)
+        db_shrink(db);
+}
+
+static void on_purge_time(void *arg)
+{
+    (void)arg;
+    store_purge_index_if_due();
+}
+
+void store_purge_index_soon(void)
+{
+    if (!purge_timer)
+        purge_timer = timer_new(on_purge_time, NULL);
+    timer_start(purge_timer, PURGE_DELAY_MS);
 }
 
 /* Character by character, so that the Nth of the result is the Nth of `text`. */

@@ -39,9 +39,8 @@ int store_delete_session(const char *id, struct error *err)
     int changed =
         was_indexed < 0 ? -1 : db_run(db, err, "DELETE FROM session WHERE id = ?1", "s", id);
 
-    /* Deleting only adds to the index, until it is rewritten. */
     if (changed > 0 && was_indexed)
-        db_run(db, NULL, "INSERT INTO search (search) VALUES ('optimize')", "");
+        store_purge_index_soon();
     if (changed > 0)
         db_shrink(db);
     return store_expect_change(changed, "Session", id, err);

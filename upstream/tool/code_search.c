@@ -1,16 +1,18 @@
 /* Ranks declarations by keywords. A word counts most in the name, and a rare word more than a
  * common one; which are rare is known only at the end, so each match keeps its weights till then.
- */
+ * A stem is the start of its word, so only text near where one is spelled needs a closer look. */
 #include <ctype.h>
 #include <math.h>
 #include <pthread.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "project/literals.h"
 #include "tool/map.h"
 #include "tool/search_output.h"
 
 enum { MAX_TERMS = 12, MAX_WORD = 32, MAX_FIELD_BYTES = 600, MAX_SHOWN = 20, MAX_KEPT = 4000 };
+enum { CELL_BYTES = 16, BYTES_A_DECLARATION = 400 };
 enum { IN_PATH = 2, IN_DOC = 3, IN_SIGNATURE = 4, IN_PARENT = 4, IN_NAME = 10 };
 
 struct word {
@@ -34,10 +36,18 @@ struct ranking {
     const struct call *call;
     char *path;
     struct word terms[MAX_TERMS];
+    struct literal stems[MAX_TERMS];
     size_t term_count;
     pthread_mutex_t lock; /* over the rest */
     VEC(struct match) matches;
-    size_t declarations, holding[MAX_TERMS], matching, withheld;
+    size_t declarations; /* judged by their size for files that were passed over */
+    size_t holding[MAX_TERMS], matching, withheld;
+};
+
+struct scanned {
+    struct source source;
+    bool *
+        cells; /* for each CELL_BYTES of the file, whether a stem starts there; NULL if none does */
 };
 
 /* So that parse, parser, parsed and parsing are one word. */
@@ -99,8 +109,10 @@ static void add_terms(struct ranking *ranking, struct slice query)
         if (token_among(&token, "a an and are do does how in is of the that to what where which "))
             continue;
         stem(&word);
-        if (term_index(ranking, &word) == ranking->term_count)
-            ranking->terms[ranking->term_count++] = word;
+        if (term_index(ranking, &word) < ranking->term_count)
+            continue;
+        ranking->stems[ranking->term_count] = literal_of((struct slice){word.text, word.len}, true);
+        ranking->terms[ranking->term_count++] = word;
     }
 }
 
@@ -180,18 +192,44 @@ static void add_match(struct ranking *ranking, struct match match, const char *p
     pthread_mutex_unlock(&ranking->lock);
 }
 
-static void rank_file(struct ranking *ranking, const struct walk_entry *entry,
-                      const struct outline *outline)
+static void find_stems(struct scanned *file, const struct ranking *ranking)
 {
+    const char *start = file->source.bytes.data, *end = start + file->source.bytes.len;
+
+    for (size_t i = 0; i < ranking->term_count; i++) {
+        for (const char *at = start; (at = literal_find(&ranking->stems[i], at, end)) < end; at++) {
+            if (!file->cells)
+                file->cells = xcalloc(file->source.bytes.len / CELL_BYTES + 1, sizeof(bool));
+            file->cells[(at - start) / CELL_BYTES] = true;
+        }
+    }
+}
+
+/* `field`, which is part of the file, or nothing if no stem is near. */
+static struct slice if_promising(const struct scanned *file, struct slice field)
+{
+    if (!field.len)
+        return field;
+    size_t at = (size_t)(field.data - file->source.bytes.data);
+    size_t first = at / CELL_BYTES, last = (at + field.len) / CELL_BYTES;
+
+    return memchr(file->cells + first, true, last - first + 1) ? field : slice_of("");
+}
+
+static void rank_file(struct ranking *ranking, const struct walk_entry *entry,
+                      const struct scanned *file)
+{
+    const struct outline *outline = &file->source.outline;
     struct weights of_path = {0};
 
     weigh(&of_path, ranking, slice_of(entry->relative), IN_PATH);
     VEC_EACH (each, outline->list) {
         struct match match = {of_path, .line = each->first_line};
-        double share = match.name_share = weigh(&match.weights, ranking, each->name, IN_NAME);
+        double share = match.name_share =
+            weigh(&match.weights, ranking, if_promising(file, each->name), IN_NAME);
 
-        share += weigh(&match.weights, ranking, each->signature, IN_SIGNATURE);
-        share += weigh(&match.weights, ranking, each->doc, IN_DOC);
+        share += weigh(&match.weights, ranking, if_promising(file, each->signature), IN_SIGNATURE);
+        share += weigh(&match.weights, ranking, if_promising(file, each->doc), IN_DOC);
         if (share == 0)
             continue;
         if (each->parent)
@@ -204,20 +242,25 @@ static bool visit(void *arg, const struct walk_entry *entry)
 {
     struct ranking *ranking = arg;
     enum language language = entry->kind == WALK_FILE ? language_of(entry->name) : LANGUAGE_NONE;
-    struct source source = {0};
+    struct scanned file = {0};
 
     if (!language)
         return true;
     bool allowed = call_may_read(ranking->call, entry->path);
 
-    if (allowed)
-        source_read(&source, walk_open(entry), language, SIZE_MAX, NULL);
+    if (allowed && source_read(&file.source, walk_open(entry), LANGUAGE_NONE, SIZE_MAX, NULL) == 0)
+        find_stems(&file, ranking);
+    if (file.cells)
+        file.source.outline = outline_scan(language, buf_slice(&file.source.bytes));
     pthread_mutex_lock(&ranking->lock);
     ranking->withheld += !allowed;
-    ranking->declarations += source.outline.list.len;
+    ranking->declarations +=
+        file.cells ? file.source.outline.list.len : file.source.bytes.len / BYTES_A_DECLARATION;
     pthread_mutex_unlock(&ranking->lock);
-    rank_file(ranking, entry, &source.outline);
-    source_release(&source);
+    if (file.cells)
+        rank_file(ranking, entry, &file);
+    source_release(&file.source);
+    free(file.cells);
     return false;
 }
 
@@ -232,7 +275,7 @@ static char *code_search_work(struct call *call, struct error *err)
     char *stopped = walk_stop_reason(&walk);
 
     keep_best(ranking, MAX_SHOWN);
-    buf_printf(&out, "%zu of %zu declarations match%s", ranking->matching, ranking->declarations,
+    buf_printf(&out, "%zu declarations match%s", ranking->matching,
                ranking->matching ? "; best first:" : ".");
     VEC_EACH (match, ranking->matches) {
         buf_add_char(&out, '\n');

@@ -12,7 +12,7 @@ struct source {
 /* Scans the first `max_bytes` of a regular file, which must not be a symlink. The caller has
  * applied the rules, and releases *out whatever the result. */
 int source_load(struct source *out, const char *path, size_t max_bytes, struct error *err);
-/* The same for an open file. */
+/* The same for an open file. With LANGUAGE_NONE it only reads the bytes. */
 int source_read(struct source *out, int fd, enum language language, size_t max_bytes,
                 struct error *err);
 void source_release(struct source *source);
