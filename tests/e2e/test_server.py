@@ -285,6 +285,8 @@ def test_diffs_and_history_mask_keys_old_and_new(agent, serve):
         server.get("/git/file", path="sub/opencode.jsonc", ref="HEAD"),
         server.get("/git/symbol", name="old"),
         server.get("/file/content", path="keys.sh"),
+        server.get("/vcs/diff", mode="git"),
+        server.request("GET", "/vcs/diff/raw").raw,
         server.post("/review/patches", {"paths": ["sub/opencode.jsonc"]}),
         server.post(f"/session/{session}/revert", {"messageID": turn}),
     ]

@@ -1,6 +1,7 @@
 /* The state of the user's git repository. */
 #include "api/job.h"
 #include "base/text.h"
+#include "config/secrets.h"
 #include "project/changes.h"
 #include "project/git.h"
 
@@ -46,6 +47,7 @@ static json *list_changes(struct api_request *request, bool on_branch, int conte
 
     if ((on_branch ? changes_on_branch : changes_uncommitted)(&changes, api_project(request),
                                                               context, err) == 0) {
+        secrets_mask_changes(&changes, api_project(request));
         list = json_array();
         VEC_EACH (change, changes.list)
             json_append(list, shape(change));
@@ -86,6 +88,7 @@ static json *raw_diff(struct api_request *request, struct error *err)
     json *body = NULL;
 
     if (changes_uncommitted(&changes, api_project(request), USUAL_CONTEXT, err) == 0) {
+        secrets_mask_changes(&changes, api_project(request));
         VEC_EACH (change, changes.list)
             buf_add_slice(&text, buf_slice(&change->patch));
         body = json_slice(buf_slice(&text));
