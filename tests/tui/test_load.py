@@ -51,6 +51,20 @@ def test_the_spinner_can_be_turned_off(agent, tui):
     assert b"Working" not in screen.written()[start:] and not re.search("[⠋⠙⠹⠸⠼]", screen.written().decode())
 
 
+@pytest.mark.parametrize("columns", [80, 140])
+def test_a_screen_that_scrolled_with_the_text_equals_one_painted_afresh(agent, tui, columns):
+    parts = (f"Part {n} 漢字 {'word ' * n}\n\n```c\nint x{n};\n```\n\n" for n in range(30))
+    agent.write(agent.config_dir / "tui.json", {"animations": False})
+    agent.model.play([{"text": "".join(parts) + "The end.", "chunk": 20, "pace": 0.003}])
+    screen = tui(columns=columns, rows=40)
+    screen.turn("Go", "The end.")
+    wait_for(lambda: b"Scripted session" in screen.written() and is_quiet(screen))
+    scrolled, start = screen.screen(), len(screen.written())
+    screen.press("C-l")
+    wait_for(lambda: b"commands" in screen.written()[start:] and is_quiet(screen))
+    assert screen.screen() == scrolled
+
+
 @pytest.mark.parametrize("kind", ["text", "reasoning"])
 def test_typing_and_escape_work_amid_a_megabyte_in_small_pieces(agent, tui, kind):
     body = "```c\n" + "".join(f"int value_{number} = 1; /* one of many */\n" for number in range(28_000))
