@@ -59,7 +59,10 @@ def test_a_result_is_dropped_and_brought_back(server, agent):
     server.put(f"/session/{session}/result/2", {"state": "auto"})
     server.prompt(session)
     assert agent.results()[1] == server.get(f"/session/{session}/result/2")["state"]["output"] == payload(1, 500)
-    assert sorted(server.get(f"/session/{session}/result").values()) == [1, 2]
+    handles = server.get(f"/session/{session}/result")
+    assert sorted(handles.values()) == [1, 2]
+    assert list(server.get(f"/session/{session}/result", since=max(handles, key=handles.get)).values()) == [2]
+    assert server.get(f"/session/{session}/result", since="prt_gone") == handles
     server.put(f"/session/{session}/result/9", {"state": "auto"}, status=404)
     server.put(f"/session/{session}/result/1", {"state": "lost"}, status=400)
 

@@ -16,11 +16,13 @@ json *store_sum_savings(const char *project_id, int64_t since, struct error *err
         "sI", project_id, since);
 }
 
-json *store_list_handles(const char *session_id, struct error *err)
+json *store_list_handles(const char *session_id, const char *since, struct error *err)
 {
-    return db_get_json(store_db(err), err,
-                       "SELECT json_group_object(p.id, n.handle) FROM session s"
-                       " CROSS JOIN note n ON n.session = s.key CROSS JOIN part p ON p.key = n.part"
-                       " WHERE s.id = ?1 AND n.handle IS NOT NULL",
-                       "s", session_id);
+    return db_get_json(
+        store_db(err), err,
+        "SELECT json_group_object(p.id, n.handle) FROM session s"
+        " CROSS JOIN note n ON n.session = s.key CROSS JOIN part p ON p.key = n.part"
+        " WHERE s.id = ?1 AND n.handle >= ifnull((SELECT handle FROM note WHERE part ="
+        " (SELECT key FROM part WHERE session = s.key AND id = ?2)), 0)",
+        "ss", session_id, since);
 }

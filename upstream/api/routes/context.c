@@ -133,8 +133,9 @@ static void get_result(struct api_request *request)
 static void list_handles(struct api_request *request)
 {
     struct error err = {0};
+    const char *since = json_str(request->query, "since");
 
-    api_conclude(request, store_list_handles(route_session_id(request), &err), &err);
+    api_conclude(request, store_list_handles(route_session_id(request), since, &err), &err);
 }
 
 const struct api_route routes_context[] = {
