@@ -1,8 +1,8 @@
 """Inputs and arithmetic that workloads share."""
 
 import json
-import os
 import re
+import time
 from pathlib import Path
 
 WORDS = "buffer parse token stream session index value result error config handle return".split()
@@ -43,5 +43,5 @@ def peak_mb(pid):
 
 
 def cpu_seconds(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    """Of all its threads, by the clock that clock_getcpuclockid(3) names."""
+    return time.clock_gettime(~pid << 3 | 2)
