@@ -38,12 +38,6 @@ static const char *const diffing_commands[] = {"diff", "diff-files", "diff-index
 static const char *const history_commands[] = {"for-each-ref", "ls-tree",   "merge-base",
                                                "rev-list",     "rev-parse", NULL};
 
-static void add_all(struct strv *argv, const char *const *words)
-{
-    while (*words)
-        strv_add(argv, *words++);
-}
-
 static int run(struct process_capture *capture, const struct project *project,
                const struct strv *argv, struct error *err)
 {
@@ -79,8 +73,8 @@ static int disable_filters(struct strv *argv, const struct project *project, str
     struct process_capture capture = {0};
     struct strv query = {0};
 
-    add_all(&query, (const char *const *)argv->at);
-    add_all(&query, GIT_ARGS("config", "-z", "--name-only", "--list"));
+    strv_add_all(&query, (const char *const *)argv->at);
+    strv_add_all(&query, GIT_ARGS("config", "-z", "--name-only", "--list"));
 
     int rc = run(&capture, project, &query, err);
     if (rc > 0)
@@ -100,22 +94,22 @@ static int build_command(struct strv *argv, const struct project *project, const
 {
     bool diffs = str_among(args[0], diffing_commands);
 
-    add_all(argv, GIT_ARGS("git", "--no-pager"));
+    strv_add_all(argv, GIT_ARGS("git", "--no-pager"));
     /* core.worktree could point anywhere. */
     if (project->git_dir)
-        add_all(argv, GIT_ARGS("--work-tree", project->root));
+        strv_add_all(argv, GIT_ARGS("--work-tree", project->root));
     for (const char *const *setting = settings; *setting; setting++)
-        add_all(argv, GIT_ARGS("-c", *setting));
+        strv_add_all(argv, GIT_ARGS("-c", *setting));
     if (!str_among(args[0], history_commands) && disable_filters(argv, project, err) < 0)
         return -1;
     strv_add(argv, args[0]);
     if (diffs)
-        add_all(argv,
-                GIT_ARGS("--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"));
+        strv_add_all(argv,
+                     GIT_ARGS("--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"));
     /* Looking into a submodule's files would bring its own config into play. */
     if (diffs || str_is(args[0], "status"))
         strv_add(argv, "--ignore-submodules=dirty");
-    add_all(argv, args + 1);
+    strv_add_all(argv, args + 1);
     return 0;
 }
 
