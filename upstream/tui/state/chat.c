@@ -162,10 +162,14 @@ static void have_handles(void *owner, struct api_result *result)
     }
 }
 
-static void load_handles(void)
+/* Asks only for those that follow the last known one among the first `known` cards. */
+static void load_handles(size_t known)
 {
+    while (known && !chat_handle(chat.cards.at[known - 1]))
+        known--;
     if (!fetch_waits(&handles))
-        REQUEST_OR_FAIL(&handles, have_handles, NULL, "GET /session/%s/result", sync_id());
+        REQUEST_OR_FAIL(&handles, have_handles, NULL, "GET /session/%s/result?since=%s", sync_id(),
+                        known ? chat.cards.at[known - 1]->id : "");
 }
 
 int chat_handle(const struct card *card)
@@ -228,7 +232,7 @@ static void have_last_page(void *owner, struct api_result *result)
         add_page(result);
     replay_held();
     if (chat.cards.len)
-        load_handles();
+        load_handles(0);
 }
 
 void chat_open(void)
@@ -295,7 +299,7 @@ static void on_part(const json *part)
     struct card *card = chat_find(json_str(part, "id"));
 
     if (card && card->kind == CARD_CALL && !chat_handle(card))
-        load_handles();
+        load_handles(card->index);
 }
 
 void chat_event(const char *type, const json *properties)
