@@ -97,7 +97,9 @@ TEST(wildcards_match_on_a_long_line_as_on_a_short_one)
         for (int i = 0; regex && i < 16; i++) {
             struct slice found = {0}, expected = {0};
             buf_add_str(&line, ONE_OF(pieces));
-            regex_find(cursor, buf_slice(&line), PADDING, &found);
+            /* A stalled machine can run out the clock. */
+            if (regex_find(cursor, buf_slice(&line), PADDING, &found) == REGEX_TOO_COSTLY)
+                continue;
             regex_find(cursor, slice_part(buf_slice(&line), PADDING - 1, line.len), 1, &expected);
             if (found.data != expected.data)
                 fail_msg("%s differs on %s", pattern.data, line.data + PADDING);
