@@ -118,7 +118,7 @@ def test_a_repeated_key_warns(agent):
     ('{"username": "{file:gone.txt}"}', "gone.txt"),
     ('{"permission": {env:HOME}}', "outside quotes"),
     ("[]", "must be an object"),
-    (b"\xff\xfe{\x00}\x00", "line 1"),
+    (b"\xff\xfe{\x00}\x00", "UTF-16"),
     pytest.param({"permission": {f"t{n}": "deny" for n in range(2001)}}, "more than 2000", id="wide"),
     pytest.param(" " * 2_000_000, "opencode.json", id="huge"),
 ])
