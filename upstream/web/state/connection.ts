@@ -12,6 +12,8 @@ import { loadSkins } from "./skin";
 import { report, toast } from "./view";
 
 const FRAME_MS = 16;
+/** Drawing streamed text in every frame would leave the browser no idle time for input or its own upkeep. */
+const TEXT_FRAME_MS = 60;
 const RETRY_FIRST_MS = 250;
 const RETRY_LAST_MS = 4000;
 const HIDDEN_MS = 15_000;
@@ -27,6 +29,7 @@ let stream: AbortController | undefined;
 let retry: number | undefined;
 let retryMs = RETRY_FIRST_MS;
 let inbox: ServerEvent[] = [];
+let delivery: { timer: number; delay: number } | undefined;
 
 const listeners = new Set<(event: ServerEvent) => void>();
 
@@ -48,6 +51,8 @@ async function catchUp() {
 function deliver() {
   const events = inbox;
   inbox = [];
+  clearTimeout(delivery?.timer);
+  delivery = undefined;
   batch(() => {
     for (const event of events) {
       projectEvents.take(event);
@@ -69,8 +74,11 @@ function take(events: ServerEvent[]) {
     deliver();
     catchUp();
   }
-  if (!inbox.length) setTimeout(deliver, FRAME_MS);
   inbox = inbox.concat(events);
+  const delay = events.every(({ type }) => type === "message.part.delta") ? TEXT_FRAME_MS : FRAME_MS;
+  if (delivery && delivery.delay <= delay) return;
+  clearTimeout(delivery?.timer);
+  delivery = { timer: setTimeout(deliver, delay), delay };
 }
 
 /** Drafts are kept by directory, and the user may have begun one before that was known. */
