@@ -166,6 +166,8 @@ static int on_commit(void *arg, sqlite3 *sqlite, const char *name, int pages)
 
 static int attach(struct db *db, const char *path, struct error *err)
 {
+    /* Counting takes a lock at every allocation. Once SQLite has started, this is refused. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     if (sqlite3_open_v2(path, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
         return db_fail(db, err);
     sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
