@@ -52,6 +52,7 @@ def test_whisper_is_set_up_and_its_words_wait_in_the_composer(whisper, agent, se
     assert app.role("radio", "tiny").is_disabled()
     app.click("Download base")
     app.role("progressbar", "Downloading base").wait_for()
+    wait_for(agent.model.stalled.is_set)
     agent.model.release()
     app.see("Ready", app.dialog)
     app.dialog.get_by_label("Language").select_option("de")

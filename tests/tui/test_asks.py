@@ -13,7 +13,7 @@ def test_a_command_is_allowed_once_or_always_or_refused_with_a_reason(agent, tui
     agent.model.play([*(call("bash", command=command) for command in commands), "Understood."])
     screen = tui()
     screen.send("Go", "Run this command?", "┃ touch one")
-    assert b"\x07" in screen.written()
+    wait_for(lambda: b"\x07" in screen.written())
     screen.answer("y")
     screen.see("┃ mkdir two", "mkdir *")
     screen.answer("a")
@@ -42,7 +42,7 @@ def test_keys_meant_for_the_draft_do_not_answer_a_request(agent, tui):
     agent.model.play([{"calls": [call("bash", command="touch made")], "stall": "head"}])
     screen = tui()
     screen.send("Go", "esc stop")
-    wait_for(lambda: agent.model.requests)
+    wait_for(agent.model.stalled.is_set)
     screen.type("sa")
     screen.see("┃ sa")
     agent.model.release()
@@ -83,6 +83,7 @@ def test_a_request_sends_a_desktop_notice_unless_attention_is_off(agent, make_ag
         each.model.play([call("bash", command="touch made")])
         screen = tui(agent=each)
         screen.send("Go", "Run this command?")
+        wait_for(lambda: b"Run this" in screen.written())
         assert (b"The agent needs permission" in screen.written()) == (each is agent)
 
 

@@ -19,7 +19,7 @@ def test_a_turn_shows_its_answer_actions_and_diff(agent, tui):
         "## Fixed\n\n| File | Change |\n|---|---|\n| calc.py | **sign** |",
     ])
     screen = tui(rows=40)
-    assert "build · fake local" in screen.screen()
+    screen.see("build · fake local")
     screen.turn("Fix add", "Thought: The sign looks wrong.", "Read calc.py  2 lines  #1", "+1 −1  #2", "exit 3", "sign")
     shown = screen.screen()
     assert re.search(r"2 +\+ +return a \+ b", shown) and "│ it broke" in shown and "**" not in shown
@@ -177,6 +177,7 @@ def test_a_call_opens_in_full_in_a_pane_or_in_place(agent, tui):
     report = agent.root / "report"
     wait_for(lambda: report.exists() and report.read_text().endswith("\n5000\n"))
     assert "\n2500\n" in report.read_text() and "── Command ──" in report.read_text()
+    wait_for(lambda: screen.ask("#{window_panes}") == "1")
     screen.leave()
     screen.type(f"clear; TMUX= {agent.program} -c\n")
     screen.see("Counted.", "commands")

@@ -39,6 +39,7 @@ def test_each_has_a_panel(screen):
 
 
 def test_a_hang_up_ends_them_all(agent, screen):
+    wait_for(lambda: (agent.project / "pid").exists() and agent.read("pid"))
     entries = map(json.loads, (agent.root / "servers.log").read_text().splitlines())
     pids = [int(agent.read("pid")), *(entry["pid"] for entry in entries if "pid" in entry)]
     assert len(pids) == 3 and all(map(is_running, pids))

@@ -25,18 +25,22 @@ def is_quiet(screen):
 def test_idle_means_no_writes_and_no_wakeups(tui):
     screen = tui()
     screen.turn("Go", "done")
-    wait_for(lambda: is_quiet(screen), timeout=4)
+    wait_for(lambda: is_quiet(screen))
 
 
 def test_the_spinner_repaints_only_its_own_row(agent, tui):
     agent.model.play(["Earlier words. " * 200, {"text": "x", "stall": "head"}])
     screen = tui()
     screen.turn("Go", "Earlier words.")
-    screen.send("Wait", "Working")
-    screen.see("⠼")
+    wait_for(lambda: b"Scripted session" in screen.written())
+    screen.send("Wait", "Working", "┃ Wait")
+    wait_for(agent.model.stalled.is_set)
     start = len(screen.written())
-    wait_for(lambda: "⠋".encode() in screen.written()[start:])
-    text = re.sub(rb"\x1b\[[0-?]*[ -/]*[@-~]", b"", screen.written()[start:]).decode()
+    # The first frames may still bring the message; the six after them are the spinner's alone.
+    spoke = b"(?:%s)" % "|".join("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏").encode()
+    frames = re.compile(b"(?:.*?%s){4}((?:.*?%s){6})" % (spoke, spoke), re.DOTALL)
+    wait_for(lambda: len(re.findall(spoke, screen.written()[start:])) >= 10)
+    text = re.sub(rb"\x1b\[[0-?]*[ -/]*[@-~]", b"", frames.match(screen.written(), start)[1]).decode()
     assert not re.search("Earlier|words|build", text) and len(text) < 200
 
 
@@ -46,6 +50,7 @@ def test_the_spinner_can_be_turned_off(agent, tui):
     screen = tui()
     screen.send("Wait", "• Working")
     screen.see("esc stop")
+    wait_for(lambda: agent.model.stalled.is_set() and is_quiet(screen))
     start = len(screen.written())
     time.sleep(QUIET_SECONDS)
     assert b"Working" not in screen.written()[start:] and not re.search("[⠋⠙⠹⠸⠼]", screen.written().decode())

@@ -25,7 +25,7 @@ def test_the_pickers_and_panels_open_and_the_indicator_follows(agent, tui):
     screen.turn("Go", "done")
     assert agent.model.requests[0].system.startswith("You review code.")
     screen.send("/template gpt55", "S: codex_gpt_5_5 · T: codex_pragmatic")
-    screen.send("/pruning size 500", "500")
+    screen.send("/pruning size 500", "Pruning:", "500")
     screen.send("/system none", "S: none")
     screen.leave()
     assert agent.export()["info"]["metadata"]["opencodez"]["pruning"]["pruning_size"] == 500

@@ -84,7 +84,7 @@ def test_the_sidebar_shows_an_edit_before_the_turn_ends(agent, tui):
     agent.configure(permission={"bash": "ask"})
     screen = tui(columns=140)
     screen.send("Go", "Changes on main", "│ none")
-    wait_for(lambda: agent.model.requests)
+    wait_for(agent.model.stalled.is_set)
     agent.model.release()
     screen.see("Run this command?", "│ new.txt        ")
 
@@ -112,7 +112,7 @@ def test_the_list_of_sessions_follows_their_state(agent, tui):
     screen = tui()
     screen.send("Go", "esc stop")
     screen.send("/sessions", "› Go", "working")
-    wait_for(lambda: agent.model.requests)
+    wait_for(agent.model.stalled.is_set)
     agent.model.release()
     screen.see("› Scripted session")
     screen.gone("working")

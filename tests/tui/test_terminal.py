@@ -34,15 +34,14 @@ def sent(agent):
 
 def assert_restored(tui):
     wait_for(lambda: tui.ask(MODES) == PLAIN_MODES and not tui.is_raw())
-    written = tui.written()
-    assert written.rindex(b"\x1b[?2004l") > written.rindex(b"\x1b[?2004h")
-    assert written.count(b"\x1b[>5u") == written.count(b"\x1b[<u")
+    wait_for(lambda: tui.written().rfind(b"\x1b[?2004l") > tui.written().rfind(b"\x1b[?2004h") >= 0)
+    wait_for(lambda: tui.written().count(b"\x1b[>5u") == tui.written().count(b"\x1b[<u"))
 
 
 @pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGSEGV, signal.SIGABRT])
 def test_the_terminal_is_restored_however_the_program_ends(agent, shell, ending):
     tui = shell(ASAN_OPTIONS=agent.env["ASAN_OPTIONS"] + ":handle_segv=0")
-    assert tui.ask(MODES) == "1 1 1 1" and tui.is_raw()
+    wait_for(lambda: tui.ask(MODES) == "1 1 1 1" and tui.is_raw())
     if ending:
         os.kill(tui.program(), ending)
     else:
@@ -59,7 +58,7 @@ def test_suspending_restores_the_terminal_and_keeps_the_draft(shell, view):
     assert_restored(tui)
     tui.type("fg\n")
     tui.wait("my draft")
-    assert tui.is_raw()
+    wait_for(tui.is_raw)
 
 
 def test_a_hang_up_ends_the_program_and_its_command(agent, shell):
@@ -111,6 +110,7 @@ def test_the_cursor_follows_wide_and_joined_text_and_erasing_leaves_nothing(shel
     tui = shell(*view, columns=40)
     tui.type("x")
     tui.wait("new line")
+    tui.wait(":main")  # the branch comes after the first frame
     before, (column, row) = tui.screen(), tui.cursor()
     tui.type("漢，e\u0301👨\u200d👩\u200d👧👍🏽\u200bz")
     wait_for(lambda: tui.cursor() == (column + 10, row))
