@@ -266,6 +266,13 @@ def test_the_list_of_agents_masks_a_key_in_their_options(agent, server):
     assert server.get("/agent")[0]["options"] == {"apiKey": "********", "effort": "low"}
 
 
+def test_a_patch_that_would_write_a_mask_is_not_served(agent, serve):
+    agent.env["ACME_API_KEY"] = "a-long-SECRET-in-use"
+    agent.write("keys.sh", "key=a-long-SECRET-in-use\n")
+    reply = serve(agent).request("GET", "/vcs/diff/raw")
+    assert reply.status == 400 and b"keys.sh" in reply.raw and b"SECRET" not in reply.raw
+
+
 def test_diffs_and_history_mask_keys_old_and_new(agent, serve):
     def config(age):
         options = {"apiKey": f"sk-{age}-SECRET", "headers": {"X-Team": f"{age}-SECRET"}, "label": age}
@@ -286,7 +293,6 @@ def test_diffs_and_history_mask_keys_old_and_new(agent, serve):
         server.get("/git/symbol", name="old"),
         server.get("/file/content", path="keys.sh"),
         server.get("/vcs/diff", mode="git"),
-        server.request("GET", "/vcs/diff/raw").raw,
         server.post("/review/patches", {"paths": ["sub/opencode.jsonc"]}),
         server.post(f"/session/{session}/revert", {"messageID": turn}),
     ]

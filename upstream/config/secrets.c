@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/codec.h"
 #include "base/file.h"
 #include "base/jsonc.h"
 #include "base/log.h"
@@ -339,9 +340,13 @@ void secrets_mask_file_in(struct buf *text, const char *folder, const char *name
 void secrets_mask_changes(struct changes *changes, const struct project *project)
 {
     VEC_EACH (change, changes->list) {
+        uint64_t whole = hash_bytes(buf_slice(&change->patch));
+
         secrets_mask_file_in(&change->patch, project->root, change->file);
         if (change->old_file)
             secrets_mask_file_in(&change->patch, project->root, change->old_file);
+        change->masked = hash_bytes(buf_slice(&change->patch)) != whole;
+        change->stamp ^= change->masked ? whole : 0;
     }
 }
 

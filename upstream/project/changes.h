@@ -12,7 +12,8 @@ struct change {
     struct buf patch; /* in git's format; a binary or very large file has only a header */
     char *old_file;   /* of a renamed file, where renames were looked for */
     bool untracked;
-    uint64_t stamp; /* tells versions of an untracked file apart where its patch cannot */
+    uint64_t stamp; /* tells versions apart where the patch cannot, being binary or masked */
+    bool masked;    /* the patch has lost a secret, and must not be applied */
 };
 
 struct changes {

@@ -81,16 +81,29 @@ static json *diff(struct api_request *request, struct error *err)
     return NULL;
 }
 
+/* A masked patch would still apply, and write the mask over the key. */
+static int join_patches(struct buf *out, const struct changes *changes, struct error *err)
+{
+    VEC_EACH (change, changes->list) {
+        if (change->masked)
+            return error_set_kind(
+                err, ERROR_INVALID,
+                "the change to %s may hold a key, so no patch is served; use git diff",
+                change->file);
+        buf_add_slice(out, buf_slice(&change->patch));
+    }
+    return 0;
+}
+
 static json *raw_diff(struct api_request *request, struct error *err)
 {
     struct changes changes;
     struct buf text = {0};
     json *body = NULL;
+    int rc = changes_uncommitted(&changes, api_project(request), USUAL_CONTEXT, err);
 
-    if (changes_uncommitted(&changes, api_project(request), USUAL_CONTEXT, err) == 0) {
-        secrets_mask_changes(&changes, api_project(request));
-        VEC_EACH (change, changes.list)
-            buf_add_slice(&text, buf_slice(&change->patch));
+    secrets_mask_changes(&changes, api_project(request));
+    if (rc == 0 && join_patches(&text, &changes, err) == 0) {
         body = json_slice(buf_slice(&text));
         api_set_header(request, "Content-Type", "text/x-diff; charset=utf-8");
     }

@@ -271,7 +271,9 @@ static bool run_command(const char *text)
 
     if (!found)
         editor_restore(composer.editor, draft);
-    if (!found && !is_path)
+    if (!found && !is_path && fetch_waits(&app.commands))
+        app_notice(ROLE_WARNING, "The server's commands are still loading; try again in a moment");
+    else if (!found && !is_path)
         app_notice(ROLE_ERROR, "There is no command /%s; /help lists them", name);
     json_free(draft);
     free(arguments);

@@ -116,7 +116,7 @@ static void fork_at(const char *message_id)
 static void fork_whole(const char *arguments)
 {
     (void)arguments;
-    fork_at(json_str(app.session, "revert.messageID"));
+    fork_at(NULL);
 }
 
 static void deed_picked(const json *item, const json *id)
