@@ -252,7 +252,6 @@ static void begin(struct opening *opening)
     if ((sends_draft = !str_blank(json_str(app.flags, "prompt"))))
         composer_set(json_str(app.flags, "prompt"));
     sync_load_controls();
-    changed = true;
     paint(NULL);
 }
 

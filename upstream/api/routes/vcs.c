@@ -47,7 +47,8 @@ static json *list_changes(struct api_request *request, bool on_branch, int conte
 
     if ((on_branch ? changes_on_branch : changes_uncommitted)(&changes, api_project(request),
                                                               context, err) == 0) {
-        secrets_mask_changes(&changes, api_project(request));
+        if (shape == as_diff) /* the others serve no patch */
+            secrets_mask_changes(&changes, api_project(request));
         list = json_array();
         VEC_EACH (change, changes.list)
             json_append(list, shape(change));
